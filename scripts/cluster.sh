@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# A private, throwaway PostgreSQL server with stay installed.  Source it.
+#
+# PostgreSQL finds its files relative to its programs, so a copy of those in a
+# scratch folder is an installation of our own: no root is needed, and the
+# machine's cluster is not touched.  The server listens on a socket in that
+# folder only, and both go away when the script ends.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+PG_CONFIG=${PG_CONFIG:-pg_config}
+# shellcheck source=scripts/packages.sh
+. "$root/scripts/packages.sh"
+
+# Nothing in the caller's environment may point a client at another server,
+# and the outer make's variables are not for the inner one.
+for name in $(compgen -e | grep '^PG[A-Z]' || true); do unset "$name"; done
+unset MAKEFLAGS MAKELEVEL MFLAGS DATA
+export LC_ALL=C.UTF-8
+
+make_options=()
+
+umask 022
+scratch=$(mktemp -d -t stay.XXXXXX)
+trap remove_cluster EXIT
+trap 'exit 130' INT TERM HUP
+
+# Runs a command in the scratch folder as the server's owner, who cannot be root.
+as_owner() {
+	if ((EUID == 0)); then
+		(cd "$scratch" && setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups \
+			env HOME="$scratch" "$@")
+	else
+		(cd "$scratch" && "$@")
+	fi
+}
+
+give_to_owner() {
+	if ((EUID == 0)); then chown -hR nobody "$@"; fi
+}
+
+# Runs a command, and shows what it printed only if it fails.
+quietly() {
+	local output
+	output=$("$@" 2>&1) || {
+		printf '%s\n' "$output" >&2
+		return 1
+	}
+}
+
+# Builds a copy of the source, under build/ when that can be written, and
+# installs it in the private installation.
+install_stay() {
+	local prefix=$scratch/install bindir dir
+
+	PG_CONFIG=$(command -v "$PG_CONFIG") # before PATH leads to the copy
+	build=$root/build/$("$PG_CONFIG" --version | cut -d' ' -f2)
+	if ! mkdir -p "$build" 2>/dev/null || [[ ! -w $build ]]; then
+		build=$scratch/build
+		mkdir "$build"
+	fi
+
+	bindir=$("$PG_CONFIG" --bindir)
+	for dir in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
+		mkdir -p "$prefix$dir"
+		cp -rs "$dir/." "$prefix$dir"
+	done
+	mkdir -p "$prefix$bindir"
+	cp -r "$bindir/." "$prefix$bindir"
+
+	say "building stay"
+	(cd "$root" && find Makefile stay.control src -type f ! -name '*.o' ! -name '*.bc' \
+		-exec cp -pu --parents -t "$build" {} +)
+	make -s -C "$build" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" with_llvm=no DESTDIR="$prefix" \
+		"${make_options[@]}" install >&2 || return
+	PATH=$prefix$bindir:$PATH
+}
+
+# Starts the server.  Arguments are lines for postgresql.conf.
+start_cluster() {
+	say "starting a throwaway server"
+	give_to_owner "$scratch"
+	quietly as_owner initdb --no-sync --auth=trust --username=postgres data
+	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$scratch'" \
+		"port = 5432" "timezone = 'UTC'" "$@" >>"$scratch/data/postgresql.conf"
+	quietly as_owner setsid pg_ctl start --wait -D data -l server.log || {
+		cat "$scratch/server.log" >&2
+		return 1
+	}
+	export PGHOST=$scratch PGPORT=5432 PGUSER=postgres
+}
+
+# Makes a database of the given name, with stay in it.
+create_database() {
+	createdb "$1"
+	quietly psql -X -d "$1" -c 'CREATE EXTENSION stay CASCADE'
+}
+
+remove_cluster() {
+	if [[ -f $scratch/data/postmaster.pid ]]; then
+		as_owner pg_ctl stop --silent --mode=immediate -D data || true
+	fi
+	rm -rf "$scratch"
+}

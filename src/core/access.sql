@@ -1,0 +1,13 @@
+-- Start from nothing; each module's access.sql then grants what it offers.
+REVOKE ALL ON ALL ROUTINES IN SCHEMA stay, stay_internal FROM PUBLIC;
+REVOKE ALL ON ALL TABLES IN SCHEMA stay, stay_internal FROM PUBLIC;
+REVOKE ALL ON ALL SEQUENCES IN SCHEMA stay_internal FROM PUBLIC;
+REVOKE ALL ON SCHEMA stay, stay_internal FROM PUBLIC;
+GRANT USAGE ON SCHEMA stay TO PUBLIC;
+
+-- A view's functions run as its reader, who still cannot name stay_internal.
+GRANT SELECT ON stay.settings, stay.events TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay_internal.setting_definitions TO stay_reader;
+
+GRANT EXECUTE ON FUNCTION stay.now TO stay_reader, stay_worker;
+GRANT EXECUTE ON FUNCTION stay.configure(text, text), stay.configure(text, numeric) TO stay_admin;

@@ -1,0 +1,222 @@
+/*
+ * clock.c
+ *		stay.now(), the setting that fixes it, and time zones.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/datetime.h"
+#include "utils/guc.h"
+
+#include "core/clock.h"
+#include "core/errors.h"
+
+#if PG_VERSION_NUM < 160000
+#define guc_malloc(level, size) malloc(size)
+#endif
+
+static char *clock_setting;
+static const TimestampTz *fixed_clock; /* NULL while the clock runs */
+
+/* Reads a date and time with an offset, and raises no error: a hook must not. */
+static bool
+parse_instant(const char *text, TimestampTz *instant)
+{
+	char buffer[MAXDATELEN + MAXDATEFIELDS];
+	char *fields[MAXDATEFIELDS];
+	int types[MAXDATEFIELDS];
+	int count, kind, offset, status;
+	struct pg_tm tm;
+	fsec_t fsec;
+#if PG_VERSION_NUM >= 160000
+	DateTimeErrorExtra extra;
+#endif
+
+	if (ParseDateTime(text, buffer, sizeof(buffer), fields, types, MAXDATEFIELDS,
+					  &count) != 0)
+		return false;
+#if PG_VERSION_NUM >= 160000
+	status = DecodeDateTime(fields, types, count, &kind, &tm, &fsec, &offset, &extra);
+#else
+	status = DecodeDateTime(fields, types, count, &kind, &tm, &fsec, &offset);
+#endif
+	return status == 0 && kind == DTK_DATE && tm.tm_year >= 1 && tm.tm_year <= 9999 &&
+		   tm2timestamp(&tm, fsec, &offset, instant) == 0;
+}
+
+static bool
+check_clock(char **value, void **extra, GucSource source)
+{
+	TimestampTz instant;
+
+	if (**value == '\0')
+		return true;
+	if (!parse_instant(*value, &instant))
+	{
+		GUC_check_errdetail("The value must be empty, or a time such as "
+							"\"2027-01-10 12:00+00\".");
+		return false;
+	}
+
+	*extra = guc_malloc(LOG, sizeof(instant));
+	if (*extra == NULL)
+		return false;
+	memcpy(*extra, &instant, sizeof(instant));
+	return true;
+}
+
+static void
+assign_clock(const char *value, void *extra)
+{
+	fixed_clock = extra;
+}
+
+/*
+ * Any role can SET stay.clock before the library loads.  Defining the variable
+ * checks who did, and discards the value unless it was a superuser.
+ */
+void
+clock_init(void)
+{
+	DefineCustomStringVariable(
+		"stay.clock", "Fixes the time that stay.now() returns, for tests and replays.",
+		NULL, &clock_setting, "", PGC_SUSET, 0, check_clock, assign_clock, NULL);
+}
+
+TimestampTz
+clock_now(void)
+{
+	return fixed_clock ? *fixed_clock : GetCurrentStatementStartTimestamp();
+}
+
+/*
+ * Finds a zone by its name in the zone database.  pg_tzset() would also take a
+ * POSIX rule such as "UTC+3", whose sign is the reverse of what people mean;
+ * of real names only those under Etc/ have digits.
+ */
+pg_tz *
+zone_lookup(const char *name)
+{
+	bool is_rule =
+		strpbrk(name, "0123456789") && pg_strncasecmp(name, "Etc/GMT", 7) != 0;
+	pg_tz *zone = is_rule ? NULL : pg_tzset(name);
+
+	if (zone == NULL || !pg_tz_acceptable(zone))
+		ereport(
+			ERROR, errcode(ERRCODE_STAY_UNKNOWN_TIME_ZONE),
+			errmsg("unknown time zone \"%s\"", name),
+			errhint("Use a name from pg_timezone_names, such as \"Europe/Lisbon\"."));
+	return zone;
+}
+
+LocalTime
+zone_local_time(pg_tz *zone, TimestampTz instant)
+{
+	struct pg_tm tm;
+	fsec_t fsec;
+	int offset;
+
+	if (timestamp2tm(instant, &offset, &tm, &fsec, NULL, zone) != 0)
+		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				errmsg("timestamp out of range"));
+
+	return (LocalTime){
+		.day = date2j(tm.tm_year, tm.tm_mon, tm.tm_mday) - POSTGRES_EPOCH_JDATE,
+		.second = tm.tm_hour * SECS_PER_HOUR + tm.tm_min * SECS_PER_MINUTE + tm.tm_sec};
+}
+
+/* A time that a change of DST skips or repeats is read as PostgreSQL reads it. */
+TimestampTz
+zone_instant(pg_tz *zone, LocalTime local)
+{
+	struct pg_tm tm = {.tm_hour = local.second / SECS_PER_HOUR,
+					   .tm_min = local.second / SECS_PER_MINUTE % MINS_PER_HOUR,
+					   .tm_sec = local.second % SECS_PER_MINUTE};
+	TimestampTz instant;
+	int offset;
+
+	j2date(local.day + POSTGRES_EPOCH_JDATE, &tm.tm_year, &tm.tm_mon, &tm.tm_mday);
+	offset = DetermineTimeZoneOffset(&tm, zone);
+	if (tm2timestamp(&tm, 0, &offset, &instant) != 0)
+		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				errmsg("timestamp out of range"));
+	return instant;
+}
+
+/* As elapsed time, a day being 24 hours.  The caller has bounded the interval. */
+int64
+interval_microseconds(const Interval *interval)
+{
+	return interval->time +
+		   (interval->day + (int64) interval->month * DAYS_PER_MONTH) * USECS_PER_DAY;
+}
+
+char *
+date_to_iso(DateADT day)
+{
+	char *text = palloc(MAXDATELEN + 1);
+	struct pg_tm tm;
+
+	if (DATE_NOT_FINITE(day))
+		EncodeSpecialDate(day, text);
+	else
+	{
+		j2date(day + POSTGRES_EPOCH_JDATE, &tm.tm_year, &tm.tm_mon, &tm.tm_mday);
+		EncodeDateOnly(&tm, USE_ISO_DATES, text);
+	}
+	return text;
+}
+
+/* In UTC, as to_jsonb() writes it there. */
+char *
+instant_to_iso(TimestampTz instant)
+{
+	char *text = palloc(MAXDATELEN + 1);
+	struct pg_tm tm;
+	fsec_t fsec;
+
+	if (timestamp2tm(instant, NULL, &tm, &fsec, NULL, NULL) != 0)
+		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				errmsg("timestamp out of range"));
+	tm.tm_isdst = 0; /* or no offset is written */
+	EncodeDateTime(&tm, fsec, true, 0, NULL, USE_XSD_DATES, text);
+	return text;
+}
+
+static pg_tz *
+zone_argument(FunctionCallInfo fcinfo, int number)
+{
+	return zone_lookup(text_to_cstring(PG_GETARG_TEXT_PP(number)));
+}
+
+PG_FUNCTION_INFO_V1(stay_now);
+Datum
+stay_now(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TIMESTAMPTZ(clock_now());
+}
+
+PG_FUNCTION_INFO_V1(stay_check_time_zone);
+Datum
+stay_check_time_zone(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(cstring_to_text(pg_get_timezone_name(zone_argument(fcinfo, 0))));
+}
+
+PG_FUNCTION_INFO_V1(stay_today);
+Datum
+stay_today(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_DATEADT(zone_local_time(zone_argument(fcinfo, 0), clock_now()).day);
+}
+
+PG_FUNCTION_INFO_V1(stay_instant);
+Datum
+stay_instant(PG_FUNCTION_ARGS)
+{
+	LocalTime local = {PG_GETARG_DATEADT(0), PG_GETARG_TIMEADT(1) / USECS_PER_SEC};
+
+	PG_RETURN_TIMESTAMPTZ(zone_instant(zone_argument(fcinfo, 2), local));
+}

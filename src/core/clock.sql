@@ -1,0 +1,16 @@
+CREATE OR REPLACE FUNCTION stay.now() RETURNS timestamptz
+    LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_now';
+COMMENT ON FUNCTION stay.now IS
+    'The only clock: the start of the statement, unless a superuser has set stay.clock.';
+
+-- The zone database's own spelling of a zone's name, or an error.
+CREATE OR REPLACE FUNCTION stay_internal.check_time_zone(name text) RETURNS text
+    LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_check_time_zone';
+
+-- AT TIME ZONE would read a name such as CET as a fixed offset, so use these.
+CREATE OR REPLACE FUNCTION stay_internal.today(time_zone text) RETURNS date
+    LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_today';
+
+CREATE OR REPLACE FUNCTION stay_internal.instant(day date, time_of_day time, time_zone text)
+RETURNS timestamptz
+    LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_instant';

@@ -1,0 +1,32 @@
+/*
+ * compat.h
+ *		What differs between PostgreSQL 15 and 18, under the newest spelling.
+ *
+ * Include it after the server's own headers.
+ */
+#ifndef STAY_COMPAT_H
+#define STAY_COMPAT_H
+
+#include "access/genam.h"
+#include "executor/executor.h"
+
+#if PG_VERSION_NUM < 150000
+#error "stay needs PostgreSQL 15 or later"
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#else
+#define ExecInsertIndexTuples(rel, slot, estate, update, noDupErr, conflict, arbiters, \
+							  onlySummarizing)                                         \
+	ExecInsertIndexTuples(rel, slot, estate, update, noDupErr, conflict, arbiters)
+#endif
+
+#if PG_VERSION_NUM < 180000
+#define index_beginscan(heap, index, snapshot, instrument, nkeys, norderbys)           \
+	index_beginscan(heap, index, snapshot, nkeys, norderbys)
+#define ExecCheckIndexConstraints(rel, slot, estate, conflict, tupleid, arbiters)      \
+	((void) (tupleid), ExecCheckIndexConstraints(rel, slot, estate, conflict, arbiters))
+#endif
+
+#endif

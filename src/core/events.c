@@ -1,0 +1,32 @@
+/*
+ * events.c
+ *		Appending to the outbox.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+
+#include "core/clock.h"
+#include "core/events.h"
+#include "core/rows.h"
+
+static Table event_table = {"event", {"event_id", "occurred_at", "name", "payload"}};
+
+void
+event_emit(const char *name, Jsonb *payload)
+{
+	Row row = {{Int64GetDatum(next_id("event_id")), TimestampTzGetDatum(clock_now()),
+				CStringGetTextDatum(name), JsonbPGetDatum(payload)}};
+
+	row_insert(&event_table, &row);
+}
+
+PG_FUNCTION_INFO_V1(stay_emit);
+Datum
+stay_emit(PG_FUNCTION_ARGS)
+{
+	writes_begin();
+	event_emit(text_to_cstring(PG_GETARG_TEXT_PP(0)), PG_GETARG_JSONB_P(1));
+	writes_end();
+	PG_RETURN_VOID();
+}

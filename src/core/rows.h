@@ -1,0 +1,113 @@
+/*
+ * rows.h
+ *		Reading and writing stay's own tables from C, without a query.
+ *
+ * The hot calls touch many single rows, and starting the executor for each
+ * costs more than the row does.  These functions go to the table and index
+ * access methods as the catalog code and logical replication do.  Snapshots,
+ * predicate locks, constraints and row triggers all apply.  Column defaults
+ * and privileges do not: the right to execute the calling function is the
+ * check, so such a function needs no SECURITY DEFINER.
+ *
+ * Scans see the active snapshot.  A STABLE function just uses it; one that
+ * writes runs between writes_begin() and writes_end().
+ */
+#ifndef STAY_ROWS_H
+#define STAY_ROWS_H
+
+#include "access/skey.h"
+#include "executor/tuptable.h"
+#include "nodes/execnodes.h"
+#include "storage/lockdefs.h"
+#include "utils/relcache.h"
+
+#define TABLE_MAX_COLUMNS 32
+#define SCAN_MAX_KEYS 6
+
+/*
+ * A table in stay_internal, and the columns that C uses.  The code knows a
+ * column by its place in this list, since an upgraded database may number its
+ * attributes differently from a fresh one.
+ */
+typedef struct Table
+{
+	const char *name;
+	const char *columns[TABLE_MAX_COLUMNS];
+
+	/* filled in on first use */
+	Oid relid;
+	int natts;
+	AttrNumber attnums[TABLE_MAX_COLUMNS];
+} Table;
+
+/* The values of a row to write, in the order of Table.columns. */
+typedef struct Row
+{
+	Datum values[TABLE_MAX_COLUMNS];
+	bool nulls[TABLE_MAX_COLUMNS];
+} Row;
+
+typedef struct RowScan
+{
+	MemoryContext context; /* where it was opened */
+	Table *table;
+	Relation heap;
+	Relation index; /* NULL to read the whole table */
+	TupleTableSlot *slot;
+	struct IndexScanDescData *index_scan;
+	struct TableScanDescData *heap_scan;
+	ScanDirection direction; /* forward, unless the caller changes it */
+	bool started;
+	int nkeys;
+	ScanKeyData keys[SCAN_MAX_KEYS];
+} RowScan;
+
+typedef struct RowWriter
+{
+	Table *table;
+	EState *estate;
+	ResultRelInfo *target;
+	TupleTableSlot *slot;
+} RowWriter;
+
+/* scan.c */
+extern Oid internal_relation(const char *name);
+extern Relation internal_table_open(Table *table, LOCKMODE mode);
+extern RowScan *scan_open(Table *table, const char *index);
+extern void scan_where(RowScan *scan, AttrNumber index_column, StrategyNumber strategy,
+					   Datum value);
+extern bool scan_next(RowScan *scan);
+extern void scan_reset(RowScan *scan);
+extern void scan_close(RowScan *scan);
+
+/* A column of the current row.  It is valid until the scan moves. */
+static inline Datum
+scan_value(RowScan *scan, int column)
+{
+	bool isnull;
+
+	return slot_getattr(scan->slot, scan->table->attnums[column], &isnull);
+}
+
+static inline bool
+scan_is_null(RowScan *scan, int column)
+{
+	return slot_attisnull(scan->slot, scan->table->attnums[column]);
+}
+
+/* write.c */
+extern void writes_begin(void);
+extern void writes_refresh(void);
+extern void writes_end(void);
+
+extern RowWriter *writer_open(Table *table);
+extern void writer_insert(RowWriter *writer, const Row *row);
+extern bool writer_insert_if_new(RowWriter *writer, const Row *row);
+extern void writer_update(RowWriter *writer, RowScan *scan, int column, Datum value);
+extern void writer_close(RowWriter *writer);
+extern void row_insert(Table *table, const Row *row);
+extern void row_delete(RowScan *scan);
+extern bool row_lock(RowScan *scan);
+extern int64 next_id(const char *sequence);
+
+#endif

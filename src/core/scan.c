@@ -1,0 +1,170 @@
+/*
+ * scan.c
+ *		Reading rows of stay's own tables; see rows.h.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+#include "catalog/namespace.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "core/compat.h"
+#include "core/rows.h"
+
+static void
+report_missing(const char *kind, const char *name)
+{
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("%s \"%s\" is missing from schema stay_internal", kind, name),
+			errhint("The library may be newer than the extension. "
+					"Run ALTER EXTENSION stay UPDATE."));
+}
+
+Oid
+internal_relation(const char *name)
+{
+	Oid relid = get_relname_relid(name, get_namespace_oid("stay_internal", false));
+
+	if (!OidIsValid(relid))
+		report_missing("relation", name);
+	return relid;
+}
+
+/* Opens a table, and finds its columns if it is not the one last seen. */
+Relation
+internal_table_open(Table *table, LOCKMODE mode)
+{
+	Oid relid = internal_relation(table->name);
+	Relation heap = table_open(relid, mode);
+
+	if (table->relid != relid || table->natts != RelationGetNumberOfAttributes(heap))
+	{
+		table->relid = InvalidOid;
+		for (int i = 0; i < TABLE_MAX_COLUMNS && table->columns[i]; i++)
+		{
+			table->attnums[i] = get_attnum(relid, table->columns[i]);
+			if (table->attnums[i] == InvalidAttrNumber)
+				report_missing("column", table->columns[i]);
+		}
+		table->natts = RelationGetNumberOfAttributes(heap);
+		table->relid = relid;
+	}
+	return heap;
+}
+
+/* Prepares to read a table through the named index, or whole if that is NULL. */
+RowScan *
+scan_open(Table *table, const char *index)
+{
+	RowScan *scan = palloc(sizeof(RowScan));
+
+	scan->context = CurrentMemoryContext;
+	scan->table = table;
+	scan->heap = internal_table_open(table, AccessShareLock);
+	scan->index = index ? index_open(internal_relation(index), AccessShareLock) : NULL;
+	scan->slot = table_slot_create(scan->heap, NULL);
+	scan->index_scan = NULL;
+	scan->heap_scan = NULL;
+	scan->direction = ForwardScanDirection;
+	scan_reset(scan);
+	return scan;
+}
+
+/*
+ * Adds a condition, before the first scan_next().  Conditions come in the order
+ * of the index's columns, which count from 1, and a value has its column's type.
+ */
+void
+scan_where(RowScan *scan, AttrNumber index_column, StrategyNumber strategy, Datum value)
+{
+	Relation index = scan->index;
+	Oid type = index->rd_opcintype[index_column - 1];
+	Oid opno =
+		get_opfamily_member(index->rd_opfamily[index_column - 1], type, type, strategy);
+
+	Assert(!scan->started && scan->nkeys < SCAN_MAX_KEYS);
+	ScanKeyEntryInitialize(&scan->keys[scan->nkeys++], 0, index_column, strategy, type,
+						   index->rd_indcollation[index_column - 1], get_opcode(opno),
+						   value);
+}
+
+static void
+end_descriptors(RowScan *scan)
+{
+	ExecClearTuple(scan->slot);
+	if (scan->index_scan)
+		index_endscan(scan->index_scan);
+	if (scan->heap_scan)
+		table_endscan(scan->heap_scan);
+	scan->index_scan = NULL;
+	scan->heap_scan = NULL;
+}
+
+static void
+start_scan(RowScan *scan)
+{
+	Snapshot snapshot = GetActiveSnapshot();
+
+	if (scan->index == NULL)
+	{
+		end_descriptors(scan);
+		scan->heap_scan = table_beginscan(scan->heap, snapshot, 0, NULL);
+	}
+	else
+	{
+		if (scan->index_scan == NULL || scan->index_scan->numberOfKeys != scan->nkeys ||
+			scan->index_scan->xs_snapshot != snapshot)
+		{
+			end_descriptors(scan);
+			scan->index_scan = index_beginscan(scan->heap, scan->index, snapshot, NULL,
+											   scan->nkeys, 0);
+		}
+		index_rescan(scan->index_scan, scan->keys, scan->nkeys, NULL, 0);
+	}
+	scan->started = true;
+}
+
+/* Moves to the next row.  A lossy index's conditions are the caller's to recheck. */
+bool
+scan_next(RowScan *scan)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	bool found;
+
+	CHECK_FOR_INTERRUPTS();
+	if (!scan->started)
+		start_scan(scan);
+	if (scan->index)
+		found = index_getnext_slot(scan->index_scan, scan->direction, scan->slot);
+	else
+		found = table_scan_getnextslot(scan->heap_scan, scan->direction, scan->slot);
+
+	MemoryContextSwitchTo(caller);
+	return found;
+}
+
+/* Forgets the conditions, so that the scan can be used again with others. */
+void
+scan_reset(RowScan *scan)
+{
+	scan->started = false;
+	scan->nkeys = 0;
+}
+
+/* The table stays locked, as after a query.  NULL is allowed. */
+void
+scan_close(RowScan *scan)
+{
+	if (scan == NULL)
+		return;
+	end_descriptors(scan);
+	ExecDropSingleTupleTableSlot(scan->slot);
+	if (scan->index)
+		index_close(scan->index, AccessShareLock);
+	table_close(scan->heap, NoLock);
+	pfree(scan);
+}

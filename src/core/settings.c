@@ -1,0 +1,187 @@
+/*
+ * settings.c
+ *		The settings: their definitions, and reading and checking their values.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/datetime.h"
+#include "utils/numeric.h"
+
+#include "core/clock.h"
+#include "core/rows.h"
+#include "core/settings.h"
+
+typedef enum SettingType
+{
+	TYPE_COUNT,
+	TYPE_PERCENT,
+	TYPE_DURATION
+} SettingType;
+
+typedef struct SettingDefinition
+{
+	const char *name;
+	SettingType type;
+	const char *initial;
+	const char *minimum;
+	const char *maximum;
+	const char *description;
+} SettingDefinition;
+
+static const SettingDefinition definitions[SETTING_COUNT] = {
+	[SETTING_GUEST_FEE] = {"guest_fee_percent", TYPE_PERCENT, "10", "0", "100",
+						   "The service fee that the guest pays on top of the price."},
+	[SETTING_HOST_FEE] = {"host_fee_percent", TYPE_PERCENT, "3", "0", "100",
+						  "The service fee that is taken from the host's share."},
+	[SETTING_HOLD_TTL] = {"hold_ttl", TYPE_DURATION, "15 minutes", "1 millisecond",
+						  "30 days", "How long a new hold keeps its nights."},
+	[SETTING_MAX_HOLD_TIME] =
+		{"max_hold_time", TYPE_DURATION, "2 hours", "1 millisecond", "30 days",
+		 "How long after its start extend_hold can make a hold last."},
+	[SETTING_MAX_OPEN_HOLDS] = {"max_open_holds", TYPE_COUNT, "10", "1", "1000000000",
+								"How many unpaid holds a guest can have at once."},
+};
+
+enum
+{
+	COL_NAME,
+	COL_VALUE
+};
+
+static Table setting_table = {"setting", {"name", "value"}};
+
+/* Rounds to four decimals, as the columns that hold percentages do. */
+int64
+percent_to_ppm(Datum percent)
+{
+	Datum scale = NumericGetDatum(int64_to_numeric(PPM / 100));
+
+	return DatumGetInt64(DirectFunctionCall1(
+		numeric_int8, DirectFunctionCall2(numeric_mul, percent, scale)));
+}
+
+static Datum
+call_input(PGFunction input, const char *text)
+{
+	return DirectFunctionCall3(input, CStringGetDatum(text),
+							   ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+}
+
+static int64
+parse_value(SettingType type, const char *text)
+{
+	Interval *interval;
+
+	if (type == TYPE_COUNT)
+		return pg_strtoint64(text);
+	if (type == TYPE_PERCENT)
+		return percent_to_ppm(call_input(numeric_in, text));
+
+	/* A negative or enormous part is out of range whatever the others are. */
+	interval = DatumGetIntervalP(call_input(interval_in, text));
+	if (interval->month < 0 || interval->day < 0 || interval->time < 0)
+		return -1;
+	if (interval->month > 1000 || interval->day > 100000 ||
+		interval->time > 100000 * USECS_PER_DAY)
+		return PG_INT64_MAX;
+	return interval_microseconds(interval);
+}
+
+static int
+find_setting(const char *name)
+{
+	for (int i = 0; i < SETTING_COUNT; i++)
+		if (strcmp(name, definitions[i].name) == 0)
+			return i;
+	return -1;
+}
+
+void
+settings_read(Settings *settings)
+{
+	static Settings initial;
+	static bool have_initial;
+	RowScan *scan;
+
+	for (int i = 0; !have_initial && i < SETTING_COUNT; i++)
+		initial.values[i] = parse_value(definitions[i].type, definitions[i].initial);
+	have_initial = true;
+	*settings = initial;
+
+	scan = scan_open(&setting_table, "setting_pkey");
+	while (scan_next(scan))
+	{
+		int i = find_setting(TextDatumGetCString(scan_value(scan, COL_NAME)));
+
+		if (i >= 0)
+			settings->values[i] = parse_value(
+				definitions[i].type, TextDatumGetCString(scan_value(scan, COL_VALUE)));
+	}
+	scan_close(scan);
+}
+
+PG_FUNCTION_INFO_V1(stay_setting_definitions);
+Datum
+stay_setting_definitions(PG_FUNCTION_ARGS)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+
+	InitMaterializedSRF(fcinfo, 0);
+	for (int i = 0; i < SETTING_COUNT; i++)
+	{
+		const SettingDefinition *setting = &definitions[i];
+		Datum values[] = {CStringGetTextDatum(setting->name),
+						  CStringGetTextDatum(setting->initial),
+						  CStringGetTextDatum(setting->minimum),
+						  CStringGetTextDatum(setting->maximum),
+						  CStringGetTextDatum(setting->description)};
+		bool nulls[lengthof(values)] = {0};
+
+		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+	}
+	return (Datum) 0;
+}
+
+static void
+name_the_setting(void *name)
+{
+	errcontext("setting \"%s\"", (const char *) name);
+}
+
+PG_FUNCTION_INFO_V1(stay_check_setting);
+Datum
+stay_check_setting(PG_FUNCTION_ARGS)
+{
+	char *name = text_to_cstring(PG_GETARG_TEXT_PP(0));
+	char *given = text_to_cstring(PG_GETARG_TEXT_PP(1));
+	ErrorContextCallback context = {error_context_stack, name_the_setting, name};
+	int i = find_setting(name);
+	const SettingDefinition *setting;
+	int64 value;
+
+	if (i < 0)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("unknown setting \"%s\"", name),
+				errhint("The view stay.settings lists them."));
+	setting = &definitions[i];
+
+	error_context_stack = &context;
+	value = parse_value(setting->type, given);
+	error_context_stack = context.previous;
+
+	if (value < parse_value(setting->type, setting->minimum) ||
+		value > parse_value(setting->type, setting->maximum))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%s must be between %s and %s, not %s", name, setting->minimum,
+					   setting->maximum, given));
+
+	/* A bare number would be seconds, which is seldom what was meant. */
+	if (setting->type == TYPE_DURATION && given[strspn(given, "0123456789. ")] == '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%s needs a unit, as in \"%s minutes\"", name, given));
+	PG_RETURN_DATUM(PG_GETARG_DATUM(1));
+}

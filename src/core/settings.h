@@ -1,0 +1,31 @@
+/*
+ * settings.h
+ *		The settings that stay.configure() stores as data.
+ *
+ * They are read under the caller's snapshot, like any other row.
+ */
+#ifndef STAY_SETTINGS_H
+#define STAY_SETTINGS_H
+
+/* A percentage in C is in parts per million. */
+#define PPM 1000000
+
+typedef enum Setting
+{
+	SETTING_GUEST_FEE, /* parts per million */
+	SETTING_HOST_FEE,
+	SETTING_HOLD_TTL, /* microseconds */
+	SETTING_MAX_HOLD_TIME,
+	SETTING_MAX_OPEN_HOLDS,
+	SETTING_COUNT
+} Setting;
+
+typedef struct Settings
+{
+	int64 values[SETTING_COUNT];
+} Settings;
+
+extern void settings_read(Settings *settings);
+extern int64 percent_to_ppm(Datum percent);
+
+#endif

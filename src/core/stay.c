@@ -1,0 +1,23 @@
+/*
+ * stay.c
+ *		The library's entry point.
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+#include "utils/guc.h"
+
+#include "core/clock.h"
+
+PG_MODULE_MAGIC;
+
+#if PG_VERSION_NUM < 160000
+void _PG_init(void);
+#endif
+
+void
+_PG_init(void)
+{
+	clock_init();
+	MarkGUCPrefixReserved("stay");
+}

@@ -1,0 +1,32 @@
+CREATE TYPE stay.result AS (outcome text);
+COMMENT ON TYPE stay.result IS 'The answer of a call that either does its work or refuses.';
+
+-- Only what an operator has changed.  The defaults are in settings.c.
+CREATE TABLE stay_internal.setting (
+    name  text COLLATE "C" PRIMARY KEY,
+    value text NOT NULL
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.setting', '');
+
+-- Keys are scoped to the person who makes the call.  "request" is the call's
+-- name and arguments, which a retry must repeat.
+CREATE TABLE stay_internal.idempotency_key (
+    person_id  bigint NOT NULL,
+    result_id  bigint NOT NULL,
+    created_at timestamptz NOT NULL,
+    key        text COLLATE "C" NOT NULL,
+    request    text NOT NULL,
+    PRIMARY KEY (person_id, key)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.idempotency_key', '');
+
+CREATE SEQUENCE stay_internal.event_id MAXVALUE 9007199254740991;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.event_id', '');
+
+CREATE TABLE stay_internal.event (
+    event_id    bigint PRIMARY KEY,
+    occurred_at timestamptz NOT NULL,
+    name        text NOT NULL,
+    payload     jsonb NOT NULL
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.event', '');
