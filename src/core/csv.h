@@ -1,0 +1,99 @@
+/*
+ * csv.h
+ *		The CSV reader that every import shares.
+ *
+ * The caller names the columns that it wants and their types.  The reader finds
+ * the header and the separator, and returns each row either as values or with
+ * the reason why it cannot be used.  A file that cannot be read at all is an
+ * error.  A value with two readings, such as 1,250 or 03/04/2027, is settled
+ * by the rest of the file or refused.  docs/import.md has the rules.
+ */
+#ifndef STAY_CSV_H
+#define STAY_CSV_H
+
+#include "utils/date.h"
+
+#include "core/csv_split.h"
+
+/* The limit on a cell of a wanted column. */
+#define CSV_MAX_CELL_MB 1
+
+typedef enum CsvType
+{
+	CSV_TEXT,
+	CSV_ID,		 /* 64 bits, refused if it may have lost digits */
+	CSV_INTEGER, /* 32 bits */
+	CSV_AMOUNT,	 /* exact, in units of 10^-decimals */
+	CSV_REAL,	 /* has no thousands separators, so any mark is decimal */
+	CSV_DATE,
+	CSV_BOOLEAN
+} CsvType;
+
+typedef struct CsvColumn
+{
+	const char *name; /* case, spaces and punctuation do not count */
+	CsvType type;
+	bool required; /* in the header, and in every row */
+	int decimals;  /* of a CSV_AMOUNT */
+} CsvColumn;
+
+typedef struct CsvValue
+{
+	bool is_null;
+	union
+	{
+		char *text;
+		int64 integer; /* also an id or an amount */
+		double real;
+		DateADT date;
+		bool boolean;
+	};
+} CsvValue;
+
+/* What a column's cells show, taken together, of how they were written. */
+typedef struct CsvHabits
+{
+	bool decimal_point;
+	bool decimal_comma;
+	bool has_dates;
+	int date_orders;	/* a bit for each DateOrder that fits them all */
+	bool has_exact_ids; /* long ones, with more digits than a spreadsheet keeps */
+	int round_ids;		/* long ones, with zeros in those places */
+	int64 last_round_id;
+} CsvHabits;
+
+typedef struct CsvReader
+{
+	/* The current row.  It is valid until the next call of csv_next(). */
+	int line;
+	const char *problem; /* why it cannot be used, or NULL */
+	CsvValue *values;	 /* by column; null where a cell could not be read */
+	MemoryContext row_context;
+
+	/* The rest is the reader's own. */
+	const char *name;
+	const CsvColumn *columns;
+	int ncolumns;
+	int *positions;	  /* of each column among the fields, or -1 */
+	int header_width; /* in fields */
+	int header_named; /* up to the last that has a name */
+	CsvCursor body;	  /* just after the header */
+	CsvCursor cursor;
+	CsvRow row;
+
+	/* From a pass over the whole file, made when a row first needs it. */
+	CsvHabits *habits;
+	bool has_header_width; /* does any row? */
+} CsvReader;
+
+/* csv.c */
+extern CsvReader *csv_open(Datum file, const char *name, const CsvColumn *columns,
+						   int ncolumns);
+extern bool csv_next(CsvReader *reader);
+
+/* Between the reader's own files. */
+extern const CsvHabits *csv_habits(CsvReader *reader, int column);
+extern void csv_note_habits(CsvHabits *habits, CsvType type, Span text);
+extern const char *csv_read_cell(CsvReader *reader, int column, CsvField field);
+
+#endif

@@ -1,0 +1,279 @@
+/*
+ * csv_cell.c
+ *		Turning a cell into a value of its column's type.
+ *
+ * Each read_* function returns NULL, or else what is wrong with the cell, in
+ * words that can follow its column's name and its text.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "mb/pg_wchar.h"
+#include "port/pg_bitutils.h"
+
+#include "core/csv.h"
+#include "core/csv_parse.h"
+#include "core/errors.h"
+
+/* A spreadsheet keeps this many digits of a number, and writes zeros for the rest. */
+#define SPREADSHEET_DIGITS 15
+
+/* It takes this many long ids that end in zeros, and no others, to rule out chance. */
+#define ROUND_IDS_AS_PROOF 3
+
+/* A message quotes this many characters of a cell. */
+#define EXCERPT_LENGTH 40
+
+static char *
+excerpt(CsvField field)
+{
+	char *text = csv_field_string(field);
+	int length = pg_mbcharcliplen(text, strlen(text), EXCERPT_LENGTH);
+
+	return text[length] == '\0' ? text : psprintf("%.*s...", length, text);
+}
+
+/* Has it only zeros where a spreadsheet would have put them? */
+static bool
+ends_in_zeros(const WrittenNumber *number)
+{
+	const char *rest = number->digits + SPREADSHEET_DIGITS;
+
+	return number->ndigits > SPREADSHEET_DIGITS && rest[strspn(rest, "0")] == '\0';
+}
+
+static void
+note_long_id(CsvHabits *habits, const WrittenNumber *number)
+{
+	int64 id;
+
+	if (!ends_in_zeros(number))
+		habits->has_exact_ids = true;
+	else if (number_scale(number, 0, &id) == SCALING_EXACT &&
+			 id != habits->last_round_id)
+	{
+		habits->round_ids++;
+		habits->last_round_id = id;
+	}
+}
+
+/* Adds what one cell shows to the habits of its column. */
+void
+csv_note_habits(CsvHabits *habits, CsvType type, Span text)
+{
+	WrittenNumber number;
+	WrittenDate date;
+
+	if (type == CSV_TEXT || type == CSV_BOOLEAN)
+		return;
+	if (type == CSV_DATE)
+	{
+		if (!written_date(text, &date))
+			return;
+		habits->date_orders =
+			habits->has_dates ? habits->date_orders & date.orders : date.orders;
+		habits->has_dates = true;
+	}
+	else if (written_number(text, &number) && (type == CSV_REAL || !number.ambiguous))
+	{
+		habits->decimal_point |= number.decimal_mark == '.';
+		habits->decimal_comma |= number.decimal_mark == ',';
+		if (type == CSV_ID && number.exponent == 0 &&
+			number.ndigits > SPREADSHEET_DIGITS)
+			note_long_id(habits, &number);
+	}
+}
+
+/* The decimal mark of the file's numbers, or else the one its separator suggests. */
+static char
+usual_decimal_mark(CsvReader *reader)
+{
+	bool point = false;
+	bool comma = false;
+
+	for (int i = 0; i < reader->ncolumns; i++)
+	{
+		point |= csv_habits(reader, i)->decimal_point;
+		comma |= csv_habits(reader, i)->decimal_comma;
+	}
+	if (!point && !comma)
+	{
+		point = reader->cursor.separator == ',';
+		comma = reader->cursor.separator == ';';
+	}
+	return point == comma ? 0 : point ? '.' : ',';
+}
+
+/*
+ * Decides whether 1,250 has decimals or thousands, if anything can.
+ *
+ * Its own column is the best witness.  A spreadsheet rewrites some columns and
+ * leaves others, so the rest of the file is believed only if the type agrees:
+ * decimals need room for three of them, and thousands need there to be none.
+ */
+static bool
+settle_number(CsvReader *reader, int column, WrittenNumber *number)
+{
+	const CsvHabits *habits = csv_habits(reader, column);
+	bool decimal;
+
+	if (habits->decimal_point && habits->decimal_comma)
+		return false;
+	if (habits->decimal_point || habits->decimal_comma)
+		decimal = number->decimal_mark == (habits->decimal_point ? '.' : ',');
+	else
+	{
+		char usual = usual_decimal_mark(reader);
+
+		decimal = number->decimal_mark == usual;
+		if (usual == 0 || decimal != (reader->columns[column].decimals >= 3))
+			return false;
+	}
+	if (!decimal)
+		number->exponent = 0;
+	return true;
+}
+
+/* Has an id been through floating point, and come out as another id? */
+static bool
+lost_digits(CsvReader *reader, int column, const WrittenNumber *number)
+{
+	const CsvHabits *habits;
+
+	if (number->exponent > 0)
+		return true; /* 9.55141E+17 */
+	if (number->ndigits + number->exponent <= SPREADSHEET_DIGITS)
+		return false;
+	if (number->scientific || number->exponent < 0)
+		return true; /* 955140977119505792.0 */
+	if (!ends_in_zeros(number))
+		return false;
+	habits = csv_habits(reader, column); /* 955140977119505000 */
+	return !habits->has_exact_ids && habits->round_ids >= ROUND_IDS_AS_PROOF;
+}
+
+static const char *
+read_exact(CsvReader *reader, int column, Span text, int64 *result)
+{
+	CsvType type = reader->columns[column].type;
+	int decimals = reader->columns[column].decimals;
+	WrittenNumber number;
+	Scaling scaling;
+
+	if (!written_number(text, &number))
+		return "is not a number";
+	if (number.ambiguous && !settle_number(reader, column, &number))
+		return "could have decimals or thousands; write it without a thousands separator";
+	if (type == CSV_ID && lost_digits(reader, column, &number))
+		return "was rounded by a spreadsheet; use the original file, or open the column as text";
+
+	scaling = number_scale(&number, decimals, result);
+	if (scaling == SCALING_INEXACT)
+		return decimals == 0 ? "is not a whole number"
+							 : psprintf("has more than %d decimals", decimals);
+	if (scaling == SCALING_OVERFLOW ||
+		(type == CSV_INTEGER && *result != (int32) *result))
+		return "is out of range";
+	return NULL;
+}
+
+static const char *
+read_real(Span text, double *result)
+{
+	WrittenNumber number;
+
+	if (!written_number(text, &number))
+		return "is not a number";
+	if (number.grouped)
+		return "has thousands separators; a spreadsheet may have misread its decimal point";
+	*result = number_to_double(&number);
+	return isinf(*result) ? "is out of range" : NULL;
+}
+
+/* When no date of a column can be trusted, the file is at fault and not a row. */
+static void
+refuse_dates(CsvReader *reader, CsvField field, const char *what)
+{
+	ereport(ERROR, errcode(ERRCODE_STAY_BAD_FILE),
+			errmsg("%s file has dates %s, such as \"%s\" on line %d", reader->name,
+				   what, excerpt(field), reader->line),
+			errhint("Write dates as YYYY-MM-DD."));
+}
+
+/* Do all the given orders make it the same day? */
+static bool
+one_reading(const WrittenDate *date, int orders, DateADT *result)
+{
+	if (orders == 0)
+		return false;
+	*result = date->readings[pg_rightmost_one_pos32(orders)];
+	for (int order = 0; order < DATE_ORDERS; order++)
+		if ((orders & (1 << order)) != 0 && date->readings[order] != *result)
+			return false;
+	return true;
+}
+
+static const char *
+read_date(CsvReader *reader, int column, CsvField field, DateADT *result)
+{
+	WrittenDate date;
+	WrittenNumber serial;
+
+	if (written_date(field.text, &date))
+	{
+		if (!one_reading(&date, date.orders, result) &&
+			!one_reading(&date, date.orders & csv_habits(reader, column)->date_orders,
+						 result))
+			refuse_dates(reader, field, "whose order of day and month is unclear");
+		return NULL;
+	}
+
+	/* Spreadsheets count days from 1900 or from 1904, and do not say which. */
+	if (written_number(field.text, &serial) && !csv_habits(reader, column)->has_dates)
+		refuse_dates(reader, field, "written as plain numbers");
+	return "is not a date";
+}
+
+static const char *
+read_value(CsvReader *reader, int column, CsvField field, CsvValue *value)
+{
+	switch (reader->columns[column].type)
+	{
+		case CSV_TEXT:
+			value->text = csv_field_string(field);
+			return NULL;
+		case CSV_ID:
+		case CSV_INTEGER:
+		case CSV_AMOUNT:
+			return read_exact(reader, column, field.text, &value->integer);
+		case CSV_REAL:
+			return read_real(field.text, &value->real);
+		case CSV_DATE:
+			return read_date(reader, column, field, &value->date);
+		case CSV_BOOLEAN:
+			return written_boolean(field.text, &value->boolean) ? NULL
+																: "is not t or f";
+	}
+	pg_unreachable();
+}
+
+/* Sets a column's value, which is null so far, or returns why the row is unusable. */
+const char *
+csv_read_cell(CsvReader *reader, int column, CsvField field)
+{
+	const CsvColumn *wanted = &reader->columns[column];
+	const char *fault;
+
+	if (span_is_empty(field.text) ||
+		(wanted->type != CSV_TEXT && written_null(field.text)))
+		return wanted->required ? psprintf("%s is missing", wanted->name) : NULL;
+	if (span_length(field.text) > CSV_MAX_CELL_MB * MEGABYTE)
+		return psprintf("%s is longer than %d MB", wanted->name, CSV_MAX_CELL_MB);
+
+	fault = read_value(reader, column, field, &reader->values[column]);
+	if (fault != NULL)
+		return psprintf("%s \"%s\" %s", wanted->name, excerpt(field), fault);
+	reader->values[column].is_null = false;
+	return NULL;
+}

@@ -1,0 +1,85 @@
+/*
+ * textfile.h
+ *		From the bytes of a file, as someone saved it, to its text.
+ *
+ * The file may be compressed with gzip, and be in UTF-8, UTF-16 or
+ * Windows-1252.  Anything else is an error that says what it looks like.  A
+ * name, such as "calendar", is what messages call the file.
+ */
+#ifndef STAY_TEXTFILE_H
+#define STAY_TEXTFILE_H
+
+/* The limits on a file as it is passed, and after decompression. */
+#define MAX_FILE_MB 256
+#define MAX_TEXT_MB 1000
+
+#define MEGABYTE ((size_t) 1024 * 1024)
+
+/* Bytes that belong to someone else, and have no terminator. */
+typedef struct Span
+{
+	const char *start;
+	const char *end;
+} Span;
+
+static inline size_t
+span_length(Span span)
+{
+	return span.end - span.start;
+}
+
+static inline bool
+span_is_empty(Span span)
+{
+	return span.start == span.end;
+}
+
+static inline bool
+span_starts_with(Span span, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return span_length(span) >= length && memcmp(span.start, prefix, length) == 0;
+}
+
+/* Drops the prefix, if it is there. */
+static inline bool
+span_take(Span *span, const char *prefix)
+{
+	if (!span_starts_with(*span, prefix))
+		return false;
+	span->start += strlen(prefix);
+	return true;
+}
+
+/* Drops the suffix, if it is there. */
+static inline bool
+span_take_last(Span *span, const char *suffix)
+{
+	size_t length = strlen(suffix);
+
+	if (span_length(*span) < length || memcmp(span->end - length, suffix, length) != 0)
+		return false;
+	span->end -= length;
+	return true;
+}
+
+/* Is it this word, in either case? */
+static inline bool
+span_is(Span span, const char *word)
+{
+	return span_length(span) == strlen(word) &&
+		   pg_strncasecmp(span.start, word, span_length(span)) == 0;
+}
+
+#define UTF8_BOM "\xEF\xBB\xBF"
+#define UTF8_NO_BREAK_SPACE "\xC2\xA0"
+
+/* textfile.c */
+extern Span textfile_read(Datum file, const char *name);
+
+/* gzip.c */
+extern bool is_gzip(Span file);
+extern Span gunzip(Span file, const char *name);
+
+#endif
