@@ -1,0 +1,2 @@
+SQL += $(addprefix src/nightset/, type.ddl.sql casts.ddl.sql selectivity.sql \
+	operators.ddl.sql order.ddl.sql)
