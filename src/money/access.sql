@@ -1,0 +1,4 @@
+GRANT SELECT ON stay.currencies, stay.exchange_rates TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay_internal.currency_list TO stay_reader;
+
+GRANT EXECUTE ON FUNCTION stay.set_exchange_rate TO stay_admin;

@@ -1,0 +1,1 @@
+SQL += $(addprefix src/money/, tables.ddl.sql money.sql)

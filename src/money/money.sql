@@ -1,0 +1,57 @@
+-- The code in upper case, or an error.
+CREATE OR REPLACE FUNCTION stay_internal.check_currency(code text) RETURNS text
+    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_check_currency';
+
+CREATE OR REPLACE FUNCTION stay_internal.currency_digits(code text) RETURNS int
+    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_currency_digits';
+
+CREATE OR REPLACE FUNCTION stay_internal.currency_list(OUT currency text, OUT digits int)
+RETURNS SETOF record
+    LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 170 AS 'MODULE_PATHNAME', 'stay_currency_list';
+
+CREATE OR REPLACE VIEW stay.currencies AS
+SELECT currency, digits FROM stay_internal.currency_list();
+COMMENT ON VIEW stay.currencies IS
+    'The ISO 4217 currencies, each with the number of decimal digits in its minor unit.';
+
+-- amount * numerator / denominator, rounded half away from zero.
+CREATE OR REPLACE FUNCTION stay_internal.money_scale(
+    amount bigint, numerator bigint, denominator bigint)
+RETURNS bigint
+    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_money_scale';
+
+-- An amount in another currency's minor units, at the rate in force.
+CREATE OR REPLACE FUNCTION stay_internal.exchange(
+    amount bigint, from_currency text, to_currency text)
+RETURNS bigint
+    LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_exchange';
+
+CREATE OR REPLACE FUNCTION stay.set_exchange_rate(
+    base text, quote text, rate numeric, as_of date DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM stay_internal.require('base', base), stay_internal.require('quote', quote),
+            stay_internal.require('rate', rate),
+            stay_internal.check_range('rate', rate, 0.00000001, 100000000);
+    base := stay_internal.check_currency(base);
+    quote := stay_internal.check_currency(quote);
+    IF base = quote THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('base and quote are both %s', base);
+    ELSIF NOT isfinite(as_of) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('as_of must be finite, not %s', as_of);
+    END IF;
+
+    -- Ten significant digits, and at most twelve decimals.
+    rate := trim_scale(round(rate, least(12, 9 - floor(log(rate))::int)));
+
+    INSERT INTO stay_internal.exchange_rate
+    VALUES (coalesce(as_of, stay_internal.today('UTC')), base, quote, rate)
+    ON CONFLICT ON CONSTRAINT exchange_rate_pkey DO UPDATE SET rate = excluded.rate;
+END
+$$;
+COMMENT ON FUNCTION stay.set_exchange_rate IS
+    'Records that one unit of base costs rate units of quote, from the UTC date as_of (today).';
+
+CREATE OR REPLACE VIEW stay.exchange_rates AS
+SELECT base, quote, rate, as_of FROM stay_internal.exchange_rate;
+COMMENT ON VIEW stay.exchange_rates IS 'Every recorded exchange rate, in major units.';

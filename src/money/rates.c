@@ -1,0 +1,146 @@
+/*
+ * rates.c
+ *		Finding the rate between two currencies.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/numeric.h"
+
+#include "core/clock.h"
+#include "core/errors.h"
+#include "core/rows.h"
+#include "money/money.h"
+
+enum
+{
+	COL_BASE,
+	COL_AS_OF,
+	COL_RATE
+};
+
+static Table rate_table = {"exchange_rate", {"base", "as_of", "rate"}};
+
+/* Two equal values, in major units of the source and of the target currency. */
+typedef struct Parity
+{
+	DateADT as_of; /* DATEVAL_NOBEGIN if none is known */
+	Datum source;
+	Datum target;
+} Parity;
+
+/* The newest price of one unit of base, as of the given day. */
+static Parity
+find_rate(RowScan *scan, const char *base, const char *quote, DateADT day)
+{
+	Parity parity = {DATEVAL_NOBEGIN, NumericGetDatum(int64_to_numeric(1))};
+
+	scan_reset(scan);
+	scan->direction = BackwardScanDirection;
+	scan_where(scan, 1, BTEqualStrategyNumber, CStringGetTextDatum(base));
+	scan_where(scan, 2, BTEqualStrategyNumber, CStringGetTextDatum(quote));
+	scan_where(scan, 3, BTLessEqualStrategyNumber, DateADTGetDatum(day));
+	if (scan_next(scan))
+	{
+		parity.as_of = DatumGetDateADT(scan_value(scan, COL_AS_OF));
+		parity.target =
+			NumericGetDatum(DatumGetNumericCopy(scan_value(scan, COL_RATE)));
+	}
+	return parity;
+}
+
+/* The first base currency that sorts after the given one, or NULL. */
+static char *
+next_base(RowScan *scan, const char *base)
+{
+	scan_reset(scan);
+	scan->direction = ForwardScanDirection;
+	scan_where(scan, 1, BTGreaterStrategyNumber, CStringGetTextDatum(base));
+	return scan_next(scan) ? TextDatumGetCString(scan_value(scan, COL_BASE)) : NULL;
+}
+
+/* The pair's own rate, in either direction, or else the newest cross rate. */
+static Parity
+find_parity(RowScan *scan, const char *from, const char *to, DateADT day)
+{
+	Parity best = find_rate(scan, from, to, day);
+	Parity inverse = find_rate(scan, to, from, day);
+
+	if (inverse.as_of > best.as_of)
+		return (Parity){inverse.as_of, inverse.target, inverse.source};
+	if (best.as_of != DATEVAL_NOBEGIN)
+		return best;
+
+	for (char *base = next_base(scan, ""); base; base = next_base(scan, base))
+	{
+		Parity source = find_rate(scan, base, from, day);
+		Parity target = find_rate(scan, base, to, day);
+		DateADT as_of = Min(source.as_of, target.as_of);
+
+		if (as_of > best.as_of)
+			best = (Parity){as_of, source.target, target.target};
+	}
+	return best;
+}
+
+/*
+ * A side of a parity as a whole number.  Both sides get the same extra factor,
+ * which clears the twelve decimals that a stored rate can have.
+ */
+static Datum
+whole_units(Datum major, const char *currency)
+{
+	int64 factor = INT64CONST(1000000000000);
+
+	for (int digits = currency_digits(currency); digits > 0; digits--)
+		factor *= 10;
+	return DirectFunctionCall2(numeric_mul, major,
+							   NumericGetDatum(int64_to_numeric(factor)));
+}
+
+/* A stored rate has ten significant digits, so real rates reduce to 64 bits. */
+static int64
+reduce(Datum value, Datum divisor)
+{
+	return DatumGetInt64(DirectFunctionCall1(
+		numeric_int8, DirectFunctionCall2(numeric_div_trunc, value, divisor)));
+}
+
+ExchangeRate
+exchange_rate(const char *from, const char *to)
+{
+	DateADT today;
+	RowScan *scan;
+	Parity parity;
+	Datum source, target, divisor;
+
+	from = currency_check(from);
+	to = currency_check(to);
+	if (from == to)
+		return (ExchangeRate){1, 1};
+
+	today = zone_local_time(zone_lookup("UTC"), clock_now()).day;
+	scan = scan_open(&rate_table, "exchange_rate_pkey");
+	parity = find_parity(scan, from, to, today);
+	scan_close(scan);
+	if (parity.as_of == DATEVAL_NOBEGIN)
+		ereport(ERROR, errcode(ERRCODE_STAY_NO_EXCHANGE_RATE),
+				errmsg("no exchange rate from %s to %s on or before %s", from, to,
+					   date_to_iso(today)),
+				errhint("Add one with stay.set_exchange_rate()."));
+
+	source = whole_units(parity.source, from);
+	target = whole_units(parity.target, to);
+	divisor = DirectFunctionCall2(numeric_gcd, source, target);
+	return (ExchangeRate){reduce(target, divisor), reduce(source, divisor)};
+}
+
+PG_FUNCTION_INFO_V1(stay_exchange);
+Datum
+stay_exchange(PG_FUNCTION_ARGS)
+{
+	ExchangeRate rate = exchange_rate(text_to_cstring(PG_GETARG_TEXT_PP(1)),
+									  text_to_cstring(PG_GETARG_TEXT_PP(2)));
+
+	PG_RETURN_INT64(money_scale(PG_GETARG_INT64(0), rate.numerator, rate.denominator));
+}
