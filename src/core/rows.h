@@ -20,6 +20,7 @@
 #include "nodes/execnodes.h"
 #include "storage/lockdefs.h"
 #include "utils/relcache.h"
+#include "utils/snapshot.h"
 
 #define TABLE_MAX_COLUMNS 32
 #define SCAN_MAX_KEYS 6
@@ -57,6 +58,7 @@ typedef struct RowScan
 	struct IndexScanDescData *index_scan;
 	struct TableScanDescData *heap_scan;
 	ScanDirection direction; /* forward, unless the caller changes it */
+	Snapshot snapshot;		 /* NULL for the active one, unless the caller changes it */
 	bool started;
 	int nkeys;
 	ScanKeyData keys[SCAN_MAX_KEYS];
@@ -77,6 +79,7 @@ extern RowScan *scan_open(Table *table, const char *index);
 extern void scan_where(RowScan *scan, AttrNumber index_column, StrategyNumber strategy,
 					   Datum value);
 extern bool scan_next(RowScan *scan);
+extern int scan_estimate(RowScan *scan, int limit);
 extern void scan_reset(RowScan *scan);
 extern void scan_close(RowScan *scan);
 

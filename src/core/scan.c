@@ -70,6 +70,7 @@ scan_open(Table *table, const char *index)
 	scan->index_scan = NULL;
 	scan->heap_scan = NULL;
 	scan->direction = ForwardScanDirection;
+	scan->snapshot = NULL;
 	scan_reset(scan);
 	return scan;
 }
@@ -107,7 +108,7 @@ end_descriptors(RowScan *scan)
 static void
 start_scan(RowScan *scan)
 {
-	Snapshot snapshot = GetActiveSnapshot();
+	Snapshot snapshot = scan->snapshot ? scan->snapshot : GetActiveSnapshot();
 
 	if (scan->index == NULL)
 	{
@@ -145,6 +146,24 @@ scan_next(RowScan *scan)
 
 	MemoryContextSwitchTo(caller);
 	return found;
+}
+
+/*
+ * Counts matches in the index alone, up to a limit, in place of scan_next().
+ * That is fast, but takes in rows that the snapshot cannot see.
+ */
+int
+scan_estimate(RowScan *scan, int limit)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	int count = 0;
+
+	start_scan(scan);
+	while (count < limit && index_getnext_tid(scan->index_scan, scan->direction))
+		count++;
+
+	MemoryContextSwitchTo(caller);
+	return count;
 }
 
 /* Forgets the conditions, so that the scan can be used again with others. */

@@ -1,0 +1,195 @@
+/*
+ * calls.c
+ *		From the arguments of transfer(), post() and post_booking() to a Posting.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/jsonb.h"
+#include "utils/numeric.h"
+
+#include "core/compat.h"
+#include "core/errors.h"
+#include "ledger/ledger.h"
+#include "money/money.h"
+
+static char *
+string_argument(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	return TextDatumGetCString(required_argument(fcinfo, number, name));
+}
+
+static text *
+memo_argument(FunctionCallInfo fcinfo, int number)
+{
+	text *memo;
+
+	if (PG_ARGISNULL(number))
+		return NULL;
+	memo = PG_GETARG_TEXT_PP(number);
+	check_range("the length of memo", VARSIZE_ANY_EXHDR(memo), 0, MAX_MEMO_BYTES);
+	return memo;
+}
+
+static int64
+post_by_hand(Posting *posting)
+{
+	for (int i = 0; i < posting->nlegs; i++)
+		account_check_access(posting->legs[i].account.name);
+	return ledger_post(posting);
+}
+
+PG_FUNCTION_INFO_V1(stay_transfer);
+Datum
+stay_transfer(PG_FUNCTION_ARGS)
+{
+	text *key = key_argument(fcinfo, 0, "idempotency_key");
+	const char *from = string_argument(fcinfo, 1, "from_account");
+	const char *to = string_argument(fcinfo, 2, "to_account");
+	int64 amount = DatumGetInt64(required_argument(fcinfo, 3, "amount"));
+	const char *currency = currency_check(string_argument(fcinfo, 4, "currency"));
+	Leg legs[2];
+	Posting posting = {
+		.key = key, .memo = memo_argument(fcinfo, 5), .nlegs = 2, .legs = legs};
+
+	if (amount <= 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("amount must be positive, not %lld", (long long) amount));
+	if (strcmp(from, to) == 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot transfer from account \"%s\" to itself", from));
+
+	legs[0] = (Leg){{from, currency}, -amount};
+	legs[1] = (Leg){{to, currency}, amount};
+	PG_RETURN_INT64(post_by_hand(&posting));
+}
+
+/* A field of an entry, or NULL if it is missing or of another type. */
+static JsonbValue *
+entry_field(const JsonbValue *entry, const char *name, enum jbvType type)
+{
+	JsonbValue *field =
+		getKeyJsonValueFromContainer(entry->val.binary.data, name, strlen(name), NULL);
+
+	return field && field->type == type ? field : NULL;
+}
+
+static char *
+field_string(const JsonbValue *field)
+{
+	return pnstrdup(field->val.string.val, field->val.string.len);
+}
+
+static int64
+parse_amount(const JsonbValue *field, int number)
+{
+	char *digits = numeric_normalize(field->val.numeric);
+	char *end;
+	int64 amount;
+
+	errno = 0;
+	amount = strtoi64(digits, &end, 10);
+	if (errno == ERANGE)
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("amount %s of entry %d is out of range", digits, number));
+	if (*end != '\0' || amount == 0)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("amount of entry %d must be a whole number other than zero, not %s",
+				   number, digits),
+			errhint("Amounts are in minor units, such as cents."));
+	return amount;
+}
+
+static Leg
+parse_entry(JsonbValue *entry, int number)
+{
+	Jsonb *shown;
+
+	if (entry->type == jbvBinary && JsonContainerIsObject(entry->val.binary.data) &&
+		JsonContainerSize(entry->val.binary.data) == 3)
+	{
+		JsonbValue *account = entry_field(entry, "account", jbvString);
+		JsonbValue *currency = entry_field(entry, "currency", jbvString);
+		JsonbValue *amount = entry_field(entry, "amount", jbvNumeric);
+
+		if (account && currency && amount)
+			return (Leg){
+				{field_string(account), currency_check(field_string(currency))},
+				parse_amount(amount, number)};
+	}
+
+	shown = JsonbValueToJsonb(entry);
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("entry %d is malformed: %s", number,
+				   JsonbToCString(NULL, &shown->root, VARSIZE(shown))),
+			errhint("An entry has the strings \"account\" and \"currency\", "
+					"the number \"amount\", and nothing else."));
+}
+
+PG_FUNCTION_INFO_V1(stay_post);
+Datum
+stay_post(PG_FUNCTION_ARGS)
+{
+	text *key = key_argument(fcinfo, 0, "idempotency_key");
+	Jsonb *entries = DatumGetJsonbP(required_argument(fcinfo, 1, "entries"));
+	Posting posting = {.key = key, .memo = memo_argument(fcinfo, 2)};
+	JsonbIterator *iterator = JsonbIteratorInit(&entries->root);
+	JsonbValue entry;
+
+	if (!JB_ROOT_IS_ARRAY(entries) || JB_ROOT_IS_SCALAR(entries))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("entries must be an array, not a JSON %s",
+					   TextDatumGetCString(DirectFunctionCall1(
+						   jsonb_typeof, JsonbPGetDatum(entries)))));
+	check_range("the number of entries", JB_ROOT_COUNT(entries), 1, MAX_LEGS);
+
+	posting.legs = palloc(JB_ROOT_COUNT(entries) * sizeof(Leg));
+	JsonbIteratorNext(&iterator, &entry, true); /* the opening bracket */
+	while (JsonbIteratorNext(&iterator, &entry, true) == WJB_ELEM)
+	{
+		CHECK_FOR_INTERRUPTS();
+		posting.legs[posting.nlegs] = parse_entry(&entry, posting.nlegs + 1);
+		posting.nlegs++;
+	}
+	PG_RETURN_INT64(post_by_hand(&posting));
+}
+
+PG_FUNCTION_INFO_V1(stay_post_booking);
+Datum
+stay_post_booking(PG_FUNCTION_ARGS)
+{
+	Posting posting = {.booking_id =
+						   DatumGetInt64(required_argument(fcinfo, 0, "booking_id")),
+					   .memo = memo_argument(fcinfo, 1)};
+	const char *currency = currency_check(string_argument(fcinfo, 3, "currency"));
+	Datum *names, *amounts;
+	int nnames, namounts;
+
+	/* With nowhere to put null flags, these refuse null elements. */
+	deconstruct_array(DatumGetArrayTypeP(required_argument(fcinfo, 2, "accounts")),
+					  TEXTOID, -1, false, TYPALIGN_INT, &names, NULL, &nnames);
+	deconstruct_array(DatumGetArrayTypeP(required_argument(fcinfo, 4, "amounts")),
+					  INT8OID, sizeof(int64), FLOAT8PASSBYVAL, TYPALIGN_DOUBLE,
+					  &amounts, NULL, &namounts);
+	if (nnames != namounts)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("there are %d accounts but %d amounts", nnames, namounts));
+
+	posting.legs = palloc(nnames * sizeof(Leg));
+	for (int i = 0; i < nnames; i++)
+	{
+		Leg leg = {{TextDatumGetCString(names[i]), currency},
+				   DatumGetInt64(amounts[i])};
+
+		if (leg.amount != 0)
+			posting.legs[posting.nlegs++] = leg;
+	}
+
+	if (posting.nlegs == 0)
+		PG_RETURN_NULL();
+	PG_RETURN_INT64(ledger_post(&posting));
+}

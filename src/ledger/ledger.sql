@@ -1,0 +1,58 @@
+CREATE OR REPLACE FUNCTION stay.open_account(
+    account text, currency text, allow_negative boolean DEFAULT true)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'stay_open_account';
+COMMENT ON FUNCTION stay.open_account IS
+    'Opens an account in one currency. Opening it again in the same way changes nothing.';
+
+CREATE OR REPLACE FUNCTION stay.transfer(
+    idempotency_key text, from_account text, to_account text, amount bigint, currency text,
+    memo text DEFAULT NULL)
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'stay_transfer';
+COMMENT ON FUNCTION stay.transfer IS
+    'Moves a positive amount between two accounts, once per key, and returns the transaction id.';
+
+CREATE OR REPLACE FUNCTION stay.post(idempotency_key text, entries jsonb, memo text DEFAULT NULL)
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'stay_post';
+COMMENT ON FUNCTION stay.post IS
+    'Posts an array of {account, currency, amount} that sums to zero in each currency, '
+    'once per key, and returns the transaction id.';
+
+CREATE OR REPLACE FUNCTION stay.balance(account text, currency text, as_of timestamptz DEFAULT NULL)
+RETURNS bigint LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_balance';
+COMMENT ON FUNCTION stay.balance IS
+    'The sum of an account''s entries, or of those posted at or before as_of.';
+
+CREATE OR REPLACE VIEW stay.accounts AS
+SELECT name AS account, currency, allow_negative FROM stay_internal.account;
+COMMENT ON VIEW stay.accounts IS 'Every account of the ledger, with a row per currency.';
+
+CREATE OR REPLACE VIEW stay.ledger_entries AS
+SELECT e.transaction_id, a.name AS account, e.currency, e.amount, t.booking_id, e.posted_at,
+       e.leg, t.memo, t.key AS idempotency_key
+FROM stay_internal.entry e
+JOIN stay_internal.account a ON a.account_id = e.account_id
+LEFT JOIN stay_internal.ledger_transaction t ON t.transaction_id = e.transaction_id;
+COMMENT ON VIEW stay.ledger_entries IS
+    'Every entry of the ledger. Those of one transaction sum to zero in each currency.';
+
+-- Posts amounts[i] to accounts[i], opening the accounts as needed.  Zero amounts
+-- are dropped, and the result is NULL if all are.  There is no key: the caller
+-- posts once, under its own lock.
+CREATE OR REPLACE FUNCTION stay_internal.post_booking(
+    booking_id bigint, memo text, accounts text[], currency text, amounts bigint[])
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'stay_post_booking';
+
+CREATE OR REPLACE FUNCTION stay_internal.checkpoint_before(drawn_id bigint) RETURNS int
+    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_checkpoint_before';
+
+-- A bounded round of checkpoints that waits for nobody.  Returns the number of
+-- folios that it went through.
+CREATE OR REPLACE FUNCTION stay_internal.checkpoint_balances() RETURNS int LANGUAGE sql
+    RETURN stay_internal.checkpoint_before(
+        coalesce(pg_sequence_last_value('stay_internal.ledger_transaction_id'), 0));
+
+CREATE OR REPLACE FUNCTION stay_internal.check_entry() RETURNS trigger
+    LANGUAGE c AS 'MODULE_PATHNAME', 'stay_check_entry';
+
+CREATE OR REPLACE FUNCTION stay_internal.refuse_change() RETURNS trigger
+    LANGUAGE c AS 'MODULE_PATHNAME', 'stay_refuse_change';

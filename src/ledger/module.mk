@@ -1,0 +1,1 @@
+SQL += $(addprefix src/ledger/, tables.ddl.sql ledger.sql triggers.ddl.sql)
