@@ -30,7 +30,7 @@ FROM generate_series(1, 4000) id, LATERAL (SELECT date '1996-01-01' + id) d (day
 
 -- Operands: rows of the table, their parts, and the nights one turn of a key away.
 CREATE TABLE sets AS
-SELECT nights AS q FROM source WHERE id % 265 = 0 OR id % 303 = 0 OR id IN (1, 701, 709, 997)
+SELECT nights AS q FROM source WHERE id % 265 = 0 OR id % 303 = 0 OR id IN (1, 701, 709, 954, 997)
 UNION ALL SELECT stay.nightset_shift(nights, 1024) FROM source WHERE id % 404 = 0
 UNION ALL SELECT nights + stay.nightset_shift(nights, 2048) FROM source WHERE id % 333 = 0
 UNION ALL SELECT daterange('1999-06-01', '2001-06-01')::stay.nightset;
@@ -106,13 +106,13 @@ SELECT (SELECT id FROM indexed WHERE nights IS NULL) AS is_null,
        (SELECT id FROM indexed WHERE nights && daterange(NULL, '1000-01-01')) AS ancient;
 
 -- A row that arrives while its blocks are being summarized is not lost.  Here
--- the index's own expression inserts it.
-CREATE TABLE racing (nights stay.nightset) WITH (autovacuum_enabled = off);
+-- the index's own expression inserts it, in a gap that the scan has passed.
+CREATE TEMP TABLE racing (nights stay.nightset);
 CREATE FUNCTION interrupt() RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     IF current_setting('regress.interrupt', true) = 'on' THEN
         SET regress.interrupt = 'off';
-        INSERT INTO public.racing VALUES ('{[2030-01-01,2030-01-02)}');
+        INSERT INTO pg_temp.racing VALUES ('{[2030-01-01,2030-01-02)}');
     END IF;
     RETURN true;
 END
@@ -120,10 +120,13 @@ $$;
 CREATE FUNCTION interrupted(nights stay.nightset) RETURNS stay.nightset
     LANGUAGE plpgsql IMMUTABLE AS 'BEGIN PERFORM public.interrupt(); RETURN nights; END';
 CREATE INDEX racing_brin ON racing USING brin (interrupted(nights));
-INSERT INTO racing VALUES ('{[2027-03-12,2027-03-15)}');
+INSERT INTO racing VALUES (NULL), ('{[2027-03-12,2027-03-15)}');
+DELETE FROM racing WHERE nights IS NULL;
+VACUUM racing;
 SELECT brin_desummarize_range('racing_brin', 0);
 SET regress.interrupt = 'on';
 SELECT brin_summarize_range('racing_brin', 0);
+RESET regress.interrupt;
 SELECT nights FROM racing WHERE interrupted(nights) @> date '2027-03-12'
 UNION ALL SELECT nights FROM racing WHERE interrupted(nights) @> date '2030-01-01';
 

@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # A nightset's ways out of the server and back: COPY BINARY and pg_dump.
 use strict;
 use warnings;
