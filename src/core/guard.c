@@ -1,0 +1,72 @@
+/*
+ * guard.c
+ *		Taking guards; see guard.h.
+ */
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "access/xact.h"
+
+#include "core/guard.h"
+
+enum
+{
+	COL_ID,
+	COL_VERSION
+};
+
+static bool
+written_by_this_transaction(RowScan *scan)
+{
+	bool isnull;
+	Datum xmin = slot_getsysattr(scan->slot, MinTransactionIdAttributeNumber, &isnull);
+
+	return TransactionIdIsCurrentTransactionId(DatumGetTransactionId(xmin));
+}
+
+GuardResult
+guard_take(Table *table, const char *index, int64 id)
+{
+	RowScan *scan = scan_open(table, index);
+	GuardResult result = GUARD_UNCHANGED;
+
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(id));
+	if (!scan_next(scan))
+		result = GUARD_MISSING;
+	else if (!written_by_this_transaction(scan))
+	{
+		RowWriter *writer;
+
+		if (!row_lock(scan))
+			result = GUARD_CHANGED;
+		writer = writer_open(table);
+		writer_update(writer, scan, COL_VERSION,
+					  Int64GetDatum(DatumGetInt64(scan_value(scan, COL_VERSION)) + 1));
+		writer_close(writer);
+	}
+	scan_close(scan);
+	return result;
+}
+
+/* For subjects that stay learns of when it first meets them.  No scan may be open. */
+GuardResult
+guard_take_or_add(Table *table, const char *index, int64 id)
+{
+	GuardResult result = guard_take(table, index, id);
+	Row row = {{[COL_ID] = Int64GetDatum(id), [COL_VERSION] = Int64GetDatum(0)}};
+	RowWriter *writer;
+	bool added;
+
+	if (result != GUARD_MISSING)
+		return result;
+
+	writer = writer_open(table);
+	added = writer_insert_if_new(writer, &row);
+	writer_close(writer);
+	if (added)
+		return GUARD_UNCHANGED;
+
+	writes_refresh();
+	guard_take(table, index, id);
+	return GUARD_CHANGED;
+}

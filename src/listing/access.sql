@@ -1,0 +1,4 @@
+GRANT SELECT ON stay.listings, stay.taxes TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay.quote, stay.calendar TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay.create_listing, stay.update_listing, stay.set_tax, stay.set_nights,
+    stay.block, stay.unblock TO stay_app;

@@ -1,0 +1,39 @@
+-- The first and the last step of every change to a listing.
+
+-- Takes the listing's guard until commit.  An unknown id is an error.
+CREATE OR REPLACE FUNCTION stay_internal.lock_listing(listing_id bigint) RETURNS void
+    LANGUAGE c AS 'MODULE_PATHNAME', 'stay_lock_listing';
+
+-- Takes the guard if the actor, when there is one, is the listing's host.
+CREATE OR REPLACE FUNCTION stay_internal.lock_as_host(listing_id bigint, actor_id bigint)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.lock_listing(listing_id);
+    RETURN actor_id IS NULL OR EXISTS (
+        SELECT FROM stay_internal.listing l
+        WHERE l.listing_id = lock_as_host.listing_id AND l.host_id = actor_id);
+END
+$$;
+
+-- Logs a change at the listing's present place.
+CREATE OR REPLACE FUNCTION stay_internal.log_change(
+    listing_id bigint, first_night date DEFAULT '-infinity', end_night date DEFAULT 'infinity')
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.listing_change
+    SELECT stay_internal.place(l.listing_id, l.longitude, l.latitude), l.listing_id,
+           log_change.first_night, log_change.end_night
+    FROM stay_internal.listing l
+    WHERE l.listing_id = log_change.listing_id;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.calendar_changed(
+    event text, listing_id bigint, nights daterange)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.log_change(listing_id, lower(nights), upper(nights));
+    PERFORM stay_internal.emit(event, jsonb_build_object(
+        'listing_id', listing_id, 'from', lower(nights), 'until', upper(nights)));
+END
+$$;

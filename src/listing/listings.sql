@@ -1,0 +1,174 @@
+CREATE OR REPLACE VIEW stay.listings AS
+SELECT listing_id, host_id, longitude, latitude, time_zone, currency, nightly_price, max_guests,
+       min_nights, max_nights, prep_nights, cleaning_fee, instant_book, cancellation_policy,
+       check_in_time, booking_window_days, arrival_days, room_type, amenities, rating, title,
+       details, status, weekly_discount_percent, monthly_discount_percent, guests_included,
+       extra_guest_fee, same_day_cutoff, guest_fee_percent, host_fee_percent, hold_ttl
+FROM stay_internal.listing;
+COMMENT ON VIEW stay.listings IS 'Every listing, drafts and unlisted ones included.';
+
+-- Adds a checked listing, unless its id is taken.
+CREATE OR REPLACE FUNCTION stay_internal.add_listing(l stay_internal.listing)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.listing SELECT l.* ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+
+    INSERT INTO stay_internal.listing_guard VALUES (l.listing_id, 0);
+    PERFORM stay_internal.log_change(l.listing_id);
+    PERFORM stay_internal.emit('listing.created', jsonb_build_object(
+        'listing_id', l.listing_id, 'host_id', l.host_id, 'status', l.status));
+    RETURN true;
+END
+$$;
+
+-- Checks a listing and makes it the stored one.  Returns whether that changed anything.
+CREATE OR REPLACE FUNCTION stay_internal.save_listing(l stay_internal.listing)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    stored stay_internal.listing;
+BEGIN
+    l := stay_internal.check_listing(l);
+    IF stay_internal.add_listing(l) THEN
+        RETURN true;
+    END IF;
+
+    PERFORM stay_internal.lock_listing(l.listing_id);
+    SELECT * INTO stored FROM stay_internal.listing s WHERE s.listing_id = l.listing_id;
+    IF stored = l THEN
+        RETURN false;
+    END IF;
+
+    -- A move is a change at both places.
+    IF (stored.longitude, stored.latitude) <> (l.longitude, l.latitude) THEN
+        PERFORM stay_internal.log_change(l.listing_id);
+    END IF;
+    UPDATE stay_internal.listing s
+    SET (listing_id, host_id, longitude, latitude, nightly_price, cleaning_fee, extra_guest_fee,
+         check_in_time, max_guests, guests_included, min_nights, max_nights, prep_nights,
+         booking_window_days, instant_book, status, currency, time_zone, cancellation_policy,
+         room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
+         monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, amenities, title,
+         details) = (SELECT l.*)
+    WHERE s.listing_id = l.listing_id;
+    PERFORM stay_internal.log_change(l.listing_id);
+
+    PERFORM stay_internal.emit('listing.updated', jsonb_build_object(
+        'listing_id', l.listing_id, 'host_id', l.host_id, 'status', l.status,
+        'changed', ARRAY(SELECT key FROM jsonb_each(to_jsonb(l))
+                         JOIN jsonb_each(to_jsonb(stored)) s USING (key)
+                         WHERE jsonb_each.value <> s.value ORDER BY key COLLATE "C")));
+    RETURN true;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.create_listing(
+    listing_id bigint, host_id bigint, longitude double precision, latitude double precision,
+    time_zone text, currency text, nightly_price bigint, max_guests integer DEFAULT 2,
+    min_nights integer DEFAULT 1, max_nights integer DEFAULT 365, prep_nights integer DEFAULT 0,
+    cleaning_fee bigint DEFAULT 0, instant_book boolean DEFAULT true,
+    cancellation_policy text DEFAULT 'flexible', check_in_time time DEFAULT '15:00',
+    booking_window_days integer DEFAULT 730, arrival_days integer[] DEFAULT NULL,
+    room_type text DEFAULT NULL, amenities text[] DEFAULT '{}', rating numeric DEFAULT NULL,
+    title text DEFAULT NULL, details jsonb DEFAULT '{}', status text DEFAULT 'listed',
+    weekly_discount_percent numeric DEFAULT NULL, monthly_discount_percent numeric DEFAULT NULL,
+    guests_included integer DEFAULT 1, extra_guest_fee bigint DEFAULT 0,
+    same_day_cutoff time DEFAULT NULL, guest_fee_percent numeric DEFAULT NULL,
+    host_fee_percent numeric DEFAULT NULL, hold_ttl interval DEFAULT NULL)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    l constant stay_internal.listing := stay_internal.check_listing(ROW(
+        listing_id, host_id, longitude, latitude, nightly_price, cleaning_fee, extra_guest_fee,
+        check_in_time, max_guests, guests_included, min_nights, max_nights, prep_nights,
+        booking_window_days, instant_book, status, currency, time_zone, cancellation_policy,
+        room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
+        monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, amenities, title,
+        details));
+BEGIN
+    IF stay_internal.add_listing(l) THEN
+        RETURN ROW('ok'::text);
+    END IF;
+
+    -- A retry is no mistake.
+    IF NOT EXISTS (SELECT FROM stay_internal.listing s WHERE s.listing_id = l.listing_id AND s = l) THEN
+        RAISE USING ERRCODE = 'ST006',
+            MESSAGE = format('listing %s already exists, with other values', listing_id),
+            HINT = 'Use stay.update_listing to change it.';
+    END IF;
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.create_listing IS
+    'Adds a listing.  The same call again changes nothing.';
+
+CREATE OR REPLACE FUNCTION stay.update_listing(
+    listing_id bigint, host_id bigint DEFAULT NULL, longitude double precision DEFAULT NULL,
+    latitude double precision DEFAULT NULL, time_zone text DEFAULT NULL, currency text DEFAULT NULL,
+    nightly_price bigint DEFAULT NULL, max_guests integer DEFAULT NULL,
+    min_nights integer DEFAULT NULL, max_nights integer DEFAULT NULL,
+    prep_nights integer DEFAULT NULL, cleaning_fee bigint DEFAULT NULL,
+    instant_book boolean DEFAULT NULL, cancellation_policy text DEFAULT NULL,
+    check_in_time time DEFAULT NULL, booking_window_days integer DEFAULT NULL,
+    arrival_days integer[] DEFAULT NULL, room_type text DEFAULT NULL, amenities text[] DEFAULT NULL,
+    rating numeric DEFAULT NULL, title text DEFAULT NULL, details jsonb DEFAULT NULL,
+    status text DEFAULT NULL, weekly_discount_percent numeric DEFAULT NULL,
+    monthly_discount_percent numeric DEFAULT NULL, guests_included integer DEFAULT NULL,
+    extra_guest_fee bigint DEFAULT NULL, same_day_cutoff time DEFAULT NULL,
+    guest_fee_percent numeric DEFAULT NULL, host_fee_percent numeric DEFAULT NULL,
+    hold_ttl interval DEFAULT NULL, reset text[] DEFAULT '{}', actor_id bigint DEFAULT NULL)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    l stay_internal.listing;
+BEGIN
+    PERFORM stay_internal.check_reset(reset, jsonb_build_object(
+        'arrival_days', arrival_days, 'room_type', room_type, 'amenities', amenities,
+        'rating', rating, 'title', title, 'details', details,
+        'weekly_discount_percent', weekly_discount_percent,
+        'monthly_discount_percent', monthly_discount_percent, 'same_day_cutoff', same_day_cutoff,
+        'guest_fee_percent', guest_fee_percent, 'host_fee_percent', host_fee_percent,
+        'hold_ttl', hold_ttl));
+    IF NOT stay_internal.lock_as_host(listing_id, actor_id) THEN
+        RETURN ROW('not_allowed'::text);
+    END IF;
+
+    SELECT * INTO l FROM stay_internal.listing s WHERE s.listing_id = update_listing.listing_id;
+    l := jsonb_populate_record(l, (SELECT jsonb_object_agg(name, NULL::text) FROM unnest(reset) name));
+    l.host_id := coalesce(host_id, l.host_id);
+    l.longitude := coalesce(longitude, l.longitude);
+    l.latitude := coalesce(latitude, l.latitude);
+    l.time_zone := coalesce(time_zone, l.time_zone);
+    l.currency := coalesce(currency, l.currency);
+    l.nightly_price := coalesce(nightly_price, l.nightly_price);
+    l.max_guests := coalesce(max_guests, l.max_guests);
+    l.min_nights := coalesce(min_nights, l.min_nights);
+    l.max_nights := coalesce(max_nights, l.max_nights);
+    l.prep_nights := coalesce(prep_nights, l.prep_nights);
+    l.cleaning_fee := coalesce(cleaning_fee, l.cleaning_fee);
+    l.instant_book := coalesce(instant_book, l.instant_book);
+    l.cancellation_policy := coalesce(cancellation_policy, l.cancellation_policy);
+    l.check_in_time := coalesce(check_in_time, l.check_in_time);
+    l.booking_window_days := coalesce(booking_window_days, l.booking_window_days);
+    l.arrival_days := coalesce(arrival_days, l.arrival_days);
+    l.room_type := coalesce(room_type, l.room_type);
+    l.amenities := coalesce(amenities, l.amenities);
+    l.rating := coalesce(rating, l.rating);
+    l.title := coalesce(title, l.title);
+    l.details := coalesce(details, l.details);
+    l.status := coalesce(status, l.status);
+    l.weekly_discount_percent := coalesce(weekly_discount_percent, l.weekly_discount_percent);
+    l.monthly_discount_percent := coalesce(monthly_discount_percent, l.monthly_discount_percent);
+    l.guests_included := coalesce(guests_included, l.guests_included);
+    l.extra_guest_fee := coalesce(extra_guest_fee, l.extra_guest_fee);
+    l.same_day_cutoff := coalesce(same_day_cutoff, l.same_day_cutoff);
+    l.guest_fee_percent := coalesce(guest_fee_percent, l.guest_fee_percent);
+    l.host_fee_percent := coalesce(host_fee_percent, l.host_fee_percent);
+    l.hold_ttl := coalesce(hold_ttl, l.hold_ttl);
+
+    PERFORM stay_internal.save_listing(l);
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.update_listing IS
+    'Changes the values that are given, and clears those named in reset.  Existing bookings keep their terms.';

@@ -1,0 +1,2 @@
+SQL += $(addprefix src/listing/, tables.ddl.sql changes.sql validate.sql listings.sql \
+	taxes.sql rates.sql occupancy.sql blocks.sql quote.sql)

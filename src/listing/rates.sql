@@ -1,0 +1,96 @@
+-- Per-date prices and rules, which are stored as runs of equal nights.
+
+-- Makes "rates" the listing's runs within "nights", and returns whether that
+-- changed anything.  They must not overlap.  The caller holds the guard.
+CREATE OR REPLACE FUNCTION stay_internal.replace_rates(
+    listing_id bigint, nights daterange, rates stay_internal.rate[])
+RETURNS boolean LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+#variable_conflict use_variable
+DECLARE
+    stored stay_internal.rate[];
+    wanted stay_internal.rate[];
+BEGIN
+    -- With the runs that only touch the range, since they may merge with a new one.
+    stored := ARRAY(
+        SELECT r FROM stay_internal.rate r
+        WHERE r.listing_id = listing_id AND r.end_night >= lower(nights) AND r.first_night <= upper(nights)
+        ORDER BY r.end_night);
+
+    wanted := ARRAY(
+        SELECT ROW(listing_id, lower(run), upper(run), p.price, p.min_nights, p.max_nights,
+                   p.closed_to_arrival, p.closed_to_departure)::stay_internal.rate
+        FROM (SELECT r.price, r.min_nights, r.max_nights, nullif(r.closed_to_arrival, false),
+                     nullif(r.closed_to_departure, false), range_agg(r.part)
+              FROM (SELECT s.*, multirange(daterange(s.first_night, s.end_night)) - multirange(nights) AS part
+                    FROM unnest(stored) s
+                    UNION ALL
+                    SELECT n.*, multirange(daterange(n.first_night, n.end_night) * nights)
+                    FROM unnest(rates) n) r
+              GROUP BY 1, 2, 3, 4, 5
+             ) p (price, min_nights, max_nights, closed_to_arrival, closed_to_departure, runs),
+             unnest(p.runs) run
+        WHERE num_nonnulls(p.price, p.min_nights, p.max_nights, p.closed_to_arrival, p.closed_to_departure) > 0
+        ORDER BY run);
+
+    IF wanted = stored THEN
+        RETURN false;
+    END IF;
+
+    PERFORM stay_internal.check_amount('price', r.price),
+            stay_internal.check_stay_length(r.min_nights, NULL),
+            stay_internal.check_stay_length(NULL, r.max_nights)
+    FROM (SELECT min(w.price), min(w.min_nights), min(w.max_nights) FROM unnest(wanted) w
+          UNION ALL
+          SELECT max(w.price), NULL, NULL FROM unnest(wanted) w) r (price, min_nights, max_nights);
+
+    DELETE FROM stay_internal.rate r
+    WHERE r.listing_id = listing_id AND r.end_night >= lower(nights) AND r.first_night <= upper(nights);
+    INSERT INTO stay_internal.rate SELECT * FROM unnest(wanted);
+
+    PERFORM stay_internal.calendar_changed('calendar.nights_set', listing_id, nights);
+    RETURN true;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.set_nights(
+    listing_id bigint, nights daterange, price bigint DEFAULT NULL,
+    min_nights integer DEFAULT NULL, max_nights integer DEFAULT NULL,
+    closed_to_arrival boolean DEFAULT NULL, closed_to_departure boolean DEFAULT NULL,
+    weekdays integer[] DEFAULT NULL, reset text[] DEFAULT '{}', actor_id bigint DEFAULT NULL)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    given constant jsonb := jsonb_build_object(
+        'price', price, 'min_nights', min_nights, 'max_nights', max_nights,
+        'closed_to_arrival', closed_to_arrival, 'closed_to_departure', closed_to_departure);
+    edits jsonb;
+BEGIN
+    PERFORM stay_internal.check_nights(nights),
+            stay_internal.check_amount('price', price),
+            stay_internal.check_stay_length(min_nights, max_nights),
+            stay_internal.check_weekdays('weekdays', weekdays),
+            stay_internal.check_reset(reset, given);
+    IF NOT stay_internal.lock_as_host(listing_id, actor_id) THEN
+        RETURN ROW('not_allowed'::text);
+    END IF;
+
+    SELECT jsonb_object_agg(g.key, g.value) INTO edits
+    FROM jsonb_each(given) g WHERE g.value <> 'null' OR g.key = ANY (reset);
+
+    -- Edit night by night; replace_rates makes runs of them again.
+    PERFORM stay_internal.replace_rates(listing_id, nights, ARRAY(
+        SELECT jsonb_populate_record(
+            ROW(listing_id, n.night, n.night + 1, r.price, r.min_nights, r.max_nights,
+                r.closed_to_arrival, r.closed_to_departure)::stay_internal.rate,
+            CASE WHEN weekdays IS NULL OR extract(isodow FROM n.night)::integer = ANY (weekdays)
+                 THEN edits END)
+        FROM (SELECT lower(nights) + i FROM generate_series(0, upper(nights) - lower(nights) - 1) i) n (night)
+        LEFT JOIN LATERAL (
+            SELECT * FROM stay_internal.rate s
+            WHERE s.listing_id = listing_id AND s.end_night > n.night
+            ORDER BY s.end_night LIMIT 1) r ON r.first_night <= n.night));
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.set_nights IS
+    'Sets or clears the price and rules of a range of nights, or of some weekdays in it.';

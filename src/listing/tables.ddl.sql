@@ -1,0 +1,154 @@
+CREATE TYPE stay.quote_result AS (
+    outcome                 text,
+    total                   bigint,
+    currency                text,
+    lines                   jsonb,
+    free_cancellation_until timestamptz
+);
+COMMENT ON TYPE stay.quote_result IS 'Whether a stay can be booked, and its price.';
+
+CREATE TYPE stay.calendar_night AS (
+    night      date,
+    status     text,
+    price      bigint,
+    min_nights integer,
+    max_nights integer,
+    can_arrive boolean,
+    can_depart boolean
+);
+COMMENT ON TYPE stay.calendar_night IS 'One night of a listing''s calendar.';
+
+-- A guest gets everything back until "notice" before check-in, or for "grace"
+-- after booking if that is at least "notice" before check-in.  Days count as
+-- local days, and hours as elapsed hours.
+CREATE TABLE stay_internal.policy (
+    name     text COLLATE "C" PRIMARY KEY,
+    notice   interval NOT NULL,
+    grace    interval,
+    built_in boolean NOT NULL DEFAULT false
+);
+INSERT INTO stay_internal.policy VALUES
+    ('flexible', '24 hours', NULL, true),
+    ('moderate', '5 days', NULL, true),
+    ('strict', '14 days', '48 hours', true);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.policy', 'WHERE NOT built_in');
+
+-- validate.sql has the limits of these columns, and C relies on them.
+CREATE TABLE stay_internal.listing (
+    listing_id               bigint PRIMARY KEY,
+    host_id                  bigint NOT NULL,
+    longitude                double precision NOT NULL,
+    latitude                 double precision NOT NULL,
+    nightly_price            bigint NOT NULL,
+    cleaning_fee             bigint NOT NULL,
+    extra_guest_fee          bigint NOT NULL,
+    check_in_time            time NOT NULL,
+    max_guests               integer NOT NULL,
+    guests_included          integer NOT NULL,
+    min_nights               integer NOT NULL,
+    max_nights               integer NOT NULL,
+    prep_nights              integer NOT NULL,
+    booking_window_days      integer NOT NULL,
+    instant_book             boolean NOT NULL,
+    status                   text NOT NULL,
+    currency                 text NOT NULL,
+    time_zone                text NOT NULL,
+    cancellation_policy      text NOT NULL,
+    room_type                text,
+    rating                   numeric,
+    arrival_days             integer[],
+    same_day_cutoff          time,
+    weekly_discount_percent  numeric,
+    monthly_discount_percent numeric,
+    guest_fee_percent        numeric,
+    host_fee_percent         numeric,
+    hold_ttl                 interval,
+    amenities                text[] NOT NULL,
+    title                    text,
+    details                  jsonb NOT NULL
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.listing', '');
+
+-- See place.h.
+CREATE FUNCTION stay_internal.place(
+    listing_id bigint, longitude double precision, latitude double precision)
+RETURNS bigint LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_place';
+
+CREATE INDEX listing_place ON stay_internal.listing (stay_internal.place(listing_id, longitude, latitude));
+CREATE INDEX listing_host ON stay_internal.listing (host_id);
+
+-- Whoever changes a listing, its calendar or its bookings takes this guard
+-- first; see core/guard.h.
+CREATE TABLE stay_internal.listing_guard (
+    listing_id bigint PRIMARY KEY,
+    version    bigint NOT NULL
+) WITH (fillfactor = 70);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.listing_guard', '');
+
+CREATE TABLE stay_internal.tax (
+    listing_id      bigint REFERENCES stay_internal.listing,
+    name            text COLLATE "C",
+    percent         numeric NOT NULL,
+    per_night       bigint NOT NULL,
+    per_guest_night bigint NOT NULL,
+    PRIMARY KEY (listing_id, name)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.tax', '');
+
+-- What differs from the listing's own price and rules on the nights
+-- [first_night, end_night).  Runs do not overlap, and equal neighbours are one.
+CREATE TABLE stay_internal.rate (
+    listing_id          bigint REFERENCES stay_internal.listing,
+    first_night         date NOT NULL,
+    end_night           date,
+    price               bigint,
+    min_nights          integer,
+    max_nights          integer,
+    closed_to_arrival   boolean,
+    closed_to_departure boolean,
+    PRIMARY KEY (listing_id, end_night)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.rate', '');
+
+-- The nights of bookings: held while expires_at is set, and otherwise booked.
+--
+-- An expired row closes nothing, and whoever closes one of its nights, or
+-- comes within its prep nights, deletes it.  So a row that still exists has no
+-- rival, whatever the time is and whichever clock a caller goes by.
+CREATE TABLE stay_internal.occupancy (
+    listing_id  bigint NOT NULL,
+    booking_id  bigint NOT NULL,
+    check_in    date NOT NULL,
+    check_out   date NOT NULL,
+    prep_nights integer NOT NULL,
+    expires_at  timestamptz,
+    CONSTRAINT occupancy_has_nights CHECK (check_in < check_out),
+    CONSTRAINT no_night_sold_twice
+        EXCLUDE USING gist (listing_id WITH =, pg_catalog.daterange(check_in, check_out) WITH &&)
+);
+-- Added second, so that an overlap is always reported as one.
+ALTER TABLE stay_internal.occupancy ADD PRIMARY KEY (listing_id, check_out);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.occupancy', '');
+
+-- The nights closed without a booking: by the host (the source ''), or by an
+-- outside calendar.  Sources may overlap each other, and prep nights.
+CREATE TABLE stay_internal.closure (
+    listing_id bigint REFERENCES stay_internal.listing,
+    source     text COLLATE "C",
+    nights     stay.nightset NOT NULL,
+    PRIMARY KEY (listing_id, source)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.closure', '');
+
+-- "What was derived from this listing, at this place, no longer holds for these
+-- nights."  A change to the listing itself has infinite bounds.  Readers take
+-- the rows that they can see and delete them, so commit order does not matter.
+CREATE TABLE stay_internal.listing_change (
+    place       bigint NOT NULL,
+    listing_id  bigint NOT NULL,
+    first_night date NOT NULL,
+    end_night   date NOT NULL
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
+CREATE INDEX listing_change_place ON stay_internal.listing_change (place, first_night, end_night);
+ALTER TABLE stay_internal.listing_change REPLICA IDENTITY FULL;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.listing_change', '');
