@@ -49,6 +49,10 @@ WHERE c.line = 2;
 SELECT n, problem FROM stay_internal.read_csv(NULL::cells,
     'n\01212.0\012"1,125"\0122147483647\0122147483648\0121.5\0121E+03\012NA', 'test', 1, 0);
 
+-- With the file's marks at odds, a count is read if only one reading is whole.
+SELECT n, problem FROM stay_internal.read_csv(NULL::cells,
+    'n;amount;measure\0121.125;9.50;42,5\0122.000;9.50;42,5', 'test', 1, 2);
+
 SELECT measure, problem FROM column_of('measure',
     '42.364', '-71,029', '4.236413e1', '47.636289038357184', '42.364.130', '1e999', 'NaN');
 

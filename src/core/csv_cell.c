@@ -115,21 +115,28 @@ usual_decimal_mark(CsvReader *reader)
 static bool
 settle_number(CsvReader *reader, int column, WrittenNumber *number)
 {
+	const CsvColumn *wanted = &reader->columns[column];
 	const CsvHabits *habits = csv_habits(reader, column);
+	char usual;
+	int64 whole;
 	bool decimal;
 
 	if (habits->decimal_point && habits->decimal_comma)
 		return false;
 	if (habits->decimal_point || habits->decimal_comma)
 		decimal = number->decimal_mark == (habits->decimal_point ? '.' : ',');
-	else
+	else if ((usual = usual_decimal_mark(reader)) != 0)
 	{
-		char usual = usual_decimal_mark(reader);
-
 		decimal = number->decimal_mark == usual;
-		if (usual == 0 || decimal != (reader->columns[column].decimals >= 3))
+		if (decimal != (wanted->decimals >= 3))
 			return false;
 	}
+	else if (wanted->type == CSV_INTEGER &&
+			 number_scale(number, 0, &whole) == SCALING_INEXACT)
+		decimal = false; /* a count has no fraction */
+	else
+		return false;
+
 	if (!decimal)
 		number->exponent = 0;
 	return true;

@@ -55,7 +55,7 @@ value_datum(const CsvColumn *column, const CsvValue *value)
 		case CSV_ID:
 			return Int64GetDatum(value->integer);
 		case CSV_INTEGER:
-			return Int32GetDatum(value->integer);
+			return Int32GetDatum((int32) value->integer);
 		case CSV_AMOUNT:
 			return NumericGetDatum(
 				int64_div_fast_to_numeric(value->integer, column->decimals));
