@@ -1,0 +1,1 @@
+GRANT EXECUTE ON FUNCTION stay.import_listings TO stay_admin;

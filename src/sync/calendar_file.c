@@ -1,0 +1,186 @@
+/*
+ * calendar_file.c
+ *		Reading a calendar file, which has a row per listing and night.
+ *
+ * A city has millions of such rows.  SQL sees only the runs that they make.
+ */
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/datetime.h"
+#include "utils/hsearch.h"
+#include "utils/tuplestore.h"
+
+#include "core/clock.h"
+#include "core/csv.h"
+#include "sync/calendar_runs.h"
+
+/* A date outside these years is a slip of the keyboard. */
+#define FIRST_YEAR 2000
+#define LAST_YEAR 2099
+
+/* The file's columns. */
+enum
+{
+	COL_LISTING_ID,
+	COL_DATE,
+	COL_AVAILABLE,
+	COL_PRICE,
+	COL_MIN_NIGHTS,
+	COL_MAX_NIGHTS,
+	NCOLUMNS
+};
+
+/* The attributes of stay_internal.calendar_run. */
+enum
+{
+	ATTR_LINE,
+	ATTR_PROBLEM,
+	ATTR_LISTING_ID,
+	ATTR_FIRST_NIGHT,
+	ATTR_END_NIGHT,
+	ATTR_AVAILABLE,
+	ATTR_PRICE,
+	ATTR_MIN_NIGHTS,
+	ATTR_MAX_NIGHTS,
+	NATTRS
+};
+
+typedef struct ListingRuns
+{
+	int64 listing_id; /* the hash key */
+	int line;		  /* of its first usable row */
+	RunList list;
+} ListingRuns;
+
+/* What is wrong with a row whose cells could all be read, or NULL. */
+static const char *
+value_problem(const CsvReader *reader)
+{
+	const CsvValue *values = reader->values;
+	DateADT night = values[COL_DATE].date;
+
+	if (night < date2j(FIRST_YEAR, 1, 1) - POSTGRES_EPOCH_JDATE ||
+		night > date2j(LAST_YEAR, 12, 31) - POSTGRES_EPOCH_JDATE)
+		return psprintf("date %s is not in the years %d to %d", date_to_iso(night),
+						FIRST_YEAR, LAST_YEAR);
+	for (int i = COL_PRICE; i <= COL_MAX_NIGHTS; i++)
+		if (!values[i].is_null && values[i].integer < 0)
+			return psprintf("%s is negative", reader->columns[i].name);
+	return NULL;
+}
+
+/* Scrapers write 0 for a term that they did not find. */
+static int64
+term(CsvValue value)
+{
+	return value.is_null || value.integer == 0 ? TERM_ABSENT : value.integer;
+}
+
+/* Adds the current row and returns NULL, or says that it contradicts another. */
+static const char *
+add_night(HTAB *listings, const CsvReader *reader, MemoryContext context)
+{
+	const CsvValue *values = reader->values;
+	NightTerms terms = {.price = term(values[COL_PRICE]),
+						.min_nights = term(values[COL_MIN_NIGHTS]),
+						.max_nights = term(values[COL_MAX_NIGHTS]),
+						.available = values[COL_AVAILABLE].boolean};
+	bool found;
+	ListingRuns *listing =
+		hash_search(listings, &values[COL_LISTING_ID].integer, HASH_ENTER, &found);
+
+	if (!found)
+	{
+		listing->line = reader->line;
+		listing->list = runs_new(context);
+	}
+	if (runs_add_night(&listing->list, values[COL_DATE].date, &terms))
+		return NULL;
+	return psprintf("an earlier row has other values for listing %lld on %s",
+					(long long) listing->listing_id,
+					date_to_iso(values[COL_DATE].date));
+}
+
+static void
+put_problem(ReturnSetInfo *result, int line, const char *problem)
+{
+	Datum values[NATTRS] = {[ATTR_LINE] = Int32GetDatum(line),
+							[ATTR_PROBLEM] = CStringGetTextDatum(problem)};
+	bool nulls[NATTRS];
+
+	for (int i = 0; i < NATTRS; i++)
+		nulls[i] = i > ATTR_PROBLEM;
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+static void
+read_rows(CsvReader *reader, HTAB *listings, ReturnSetInfo *result)
+{
+	while (csv_next(reader))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(reader->row_context);
+		const char *problem = reader->problem ? reader->problem : value_problem(reader);
+
+		if (problem == NULL)
+			problem = add_night(listings, reader, caller);
+		if (problem != NULL)
+			put_problem(result, reader->line, problem);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+static void
+put_run(ReturnSetInfo *result, const ListingRuns *listing, const Run *run)
+{
+	Datum values[NATTRS] = {[ATTR_LINE] = Int32GetDatum(listing->line),
+							[ATTR_LISTING_ID] = Int64GetDatum(listing->listing_id),
+							[ATTR_FIRST_NIGHT] = DateADTGetDatum(run->first),
+							[ATTR_END_NIGHT] = DateADTGetDatum(run->end),
+							[ATTR_AVAILABLE] = BoolGetDatum(run->terms.available),
+							[ATTR_PRICE] = Int64GetDatum(run->terms.price),
+							[ATTR_MIN_NIGHTS] = Int32GetDatum(run->terms.min_nights),
+							[ATTR_MAX_NIGHTS] = Int32GetDatum(run->terms.max_nights)};
+	bool nulls[NATTRS] = {[ATTR_PROBLEM] = true,
+						  [ATTR_PRICE] = run->terms.price == TERM_ABSENT,
+						  [ATTR_MIN_NIGHTS] = run->terms.min_nights == TERM_ABSENT,
+						  [ATTR_MAX_NIGHTS] = run->terms.max_nights == TERM_ABSENT};
+
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+PG_FUNCTION_INFO_V1(stay_read_calendar);
+Datum
+stay_read_calendar(PG_FUNCTION_ARGS)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	const CsvColumn columns[NCOLUMNS] = {
+		[COL_LISTING_ID] = {"listing_id", CSV_ID, .required = true},
+		[COL_DATE] = {"date", CSV_DATE, .required = true},
+		[COL_AVAILABLE] = {"available", CSV_BOOLEAN, .required = true},
+		[COL_PRICE] = {"price", CSV_AMOUNT, .decimals = PG_GETARG_INT32(1)},
+		[COL_MIN_NIGHTS] = {"minimum_nights", CSV_INTEGER},
+		[COL_MAX_NIGHTS] = {"maximum_nights", CSV_INTEGER}};
+	HASHCTL options = {.keysize = sizeof(int64),
+					   .entrysize = sizeof(ListingRuns),
+					   .hcxt = CurrentMemoryContext};
+	HTAB *listings = hash_create("calendar file", 1024, &options,
+								 HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	HASH_SEQ_STATUS scan;
+	const ListingRuns *listing;
+
+	InitMaterializedSRF(fcinfo, 0);
+	read_rows(csv_open(PG_GETARG_DATUM(0), "calendar", columns, NCOLUMNS), listings,
+			  result);
+
+	hash_seq_init(&scan, listings);
+	while ((listing = hash_seq_search(&scan)) != NULL)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int i = 0; i < listing->list.count; i++)
+			put_run(result, listing, &listing->list.runs[i]);
+	}
+	return (Datum) 0;
+}
