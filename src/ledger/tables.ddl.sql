@@ -32,7 +32,7 @@ CREATE TABLE stay_internal.ledger_transaction (
     booking_id     bigint,
     key            text COLLATE "C",
     memo           text,
-    CONSTRAINT ledger_transaction_key EXCLUDE USING hash (key WITH =)
+    CONSTRAINT ledger_transaction_key EXCLUDE USING hash (key WITH =) WITH (fillfactor = 100)
 );
 CREATE INDEX ledger_transaction_booking ON stay_internal.ledger_transaction (booking_id)
     WHERE booking_id IS NOT NULL;
