@@ -1,0 +1,1 @@
+SELECT stay.balance('long', 'USD');
