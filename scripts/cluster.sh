@@ -62,7 +62,7 @@ install_stay() {
 	bindir=$("$PG_CONFIG" --bindir)
 	for dir in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
 		mkdir -p "$prefix$dir"
-		cp -rs "$dir/." "$prefix$dir"
+		cp -rsf "$dir/." "$prefix$dir"
 	done
 	mkdir -p "$prefix$bindir"
 	cp -r "$bindir/." "$prefix$bindir"

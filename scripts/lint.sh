@@ -14,7 +14,7 @@ lint_format() {
 
 lint_compiler() {
 	local warnings=(-Werror -Wextra -Wshadow=local -Wno-unused-parameter -Wno-sign-compare
-		-Wno-missing-field-initializers)
+		-Wno-missing-field-initializers -isystem "$("$PG_CONFIG" --includedir-server)")
 	make_options=(--always-make COPT="${warnings[*]}")
 	install_stay
 }

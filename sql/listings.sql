@@ -1,9 +1,6 @@
 -- Making and changing listings.
-SET stay.clock = '2027-01-10 12:00+00';
+\i test/lib/setup.sql
 SET ROLE stay_app;
-SET datestyle = 'ISO';
-\set SHOW_CONTEXT never
-\pset null -
 
 SELECT * FROM stay.create_listing(1, 10, -9.14, 38.71, 'europe/lisbon', 'eur', 10000);
 SELECT * FROM stay.listings \gx
@@ -38,15 +35,7 @@ SELECT outcome FROM stay.quote(2, '2027-03-01', '2027-03-02');
 SELECT name, payload FROM stay.events ORDER BY event_id;
 
 -- Mistakes.
-CREATE FUNCTION pg_temp.error_of(call text) RETURNS text LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE 'SELECT stay.' || call;
-    RETURN 'no error';
-EXCEPTION WHEN OTHERS THEN
-    RETURN SQLSTATE || ' ' || SQLERRM;
-END $$;
-\pset format unaligned
-\pset tuples_only
+\i test/lib/error_of.sql
 SELECT pg_temp.error_of(call) FROM unnest(ARRAY[
     $$create_listing(NULL, 1, 0, 0, 'UTC', 'EUR', 1)$$,
     $$create_listing(3, 1, 0, 0, 'UTC', 'EUR', NULL)$$,

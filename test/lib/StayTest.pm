@@ -41,7 +41,7 @@ sub run_clients
 		  . "--max-tries=$tries",
 		0,
 		[ qr/number of failed transactions: 0 / ],
-		[qr/^$/],
+		[qr/\A(pgbench: setting random seed to 1\n)?\z/],
 		"$run{name} at $isolation",
 		\%files);
 	unlink map { $node->basedir . "/$_" } keys %files;

@@ -1,0 +1,179 @@
+/*
+ * booking.c
+ *		Reading and writing bookings, and their events.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+
+#include "booking/booking.h"
+#include "core/events.h"
+#include "core/json.h"
+
+/* An id's low bits are its listing's bucket, so that a call can be routed by it. */
+#define BUCKET_BITS 10
+
+enum
+{
+	COL_BOOKING_ID,
+	COL_LISTING_ID,
+	COL_GUEST_ID,
+	COL_HOST_ID,
+	COL_CHECK_IN,
+	COL_CHECK_OUT,
+	COL_STATE,
+	COL_TOTAL,
+	COL_CURRENCY,
+	COL_EXPIRES_AT,
+	COL_CREATED_AT,
+	COL_GUESTS,
+	COL_HOST_FEE,
+	COL_LINES,
+	COL_NIGHTLY_PRICES,
+	COL_PREP_NIGHTS,
+	COL_INSTANT_BOOK,
+	COL_POLICY,
+	COL_TIME_ZONE,
+	COL_CHECK_IN_TIME
+};
+
+static Table booking_table = {"booking",
+							  {"booking_id",  "listing_id",	  "guest_id",
+							   "host_id",	  "check_in",	  "check_out",
+							   "state",		  "total",		  "currency",
+							   "expires_at",  "created_at",	  "guests",
+							   "host_fee",	  "lines",		  "nightly_prices",
+							   "prep_nights", "instant_book", "cancellation_policy",
+							   "time_zone",	  "check_in_time"}};
+
+static Table guard_table = {"guest_guard", {"guest_id", "version"}};
+
+int64
+booking_new_id(int64 listing_id)
+{
+	return next_id("booking_number") << BUCKET_BITS | fold_id(listing_id, BUCKET_BITS);
+}
+
+static ArrayType *
+nightly_prices(const Listing *listing, List *rates, Nights nights)
+{
+	int count = nights.end - nights.first;
+	Datum *prices = palloc(count * sizeof(Datum));
+
+	for (int i = 0; i < count; i++)
+		prices[i] = Int64GetDatum(rate_on(listing, rates, nights.first + i)->price);
+	return construct_array(prices, count, INT8OID, sizeof(int64), FLOAT8PASSBYVAL,
+						   TYPALIGN_DOUBLE);
+}
+
+/* Stores a new booking, with the listing's terms frozen on it. */
+void
+booking_insert(const Booking *booking, const Listing *listing, int32 guests,
+			   List *rates, const Price *price)
+{
+	Row row = {{
+		[COL_BOOKING_ID] = Int64GetDatum(booking->id),
+		[COL_LISTING_ID] = Int64GetDatum(booking->listing_id),
+		[COL_GUEST_ID] = Int64GetDatum(booking->guest_id),
+		[COL_HOST_ID] = Int64GetDatum(booking->host_id),
+		[COL_CHECK_IN] = DateADTGetDatum(booking->nights.first),
+		[COL_CHECK_OUT] = DateADTGetDatum(booking->nights.end),
+		[COL_STATE] = CStringGetTextDatum(booking->state),
+		[COL_TOTAL] = Int64GetDatum(booking->total),
+		[COL_CURRENCY] = CStringGetTextDatum(booking->currency),
+		[COL_EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at),
+		[COL_CREATED_AT] = TimestampTzGetDatum(clock_now()),
+		[COL_GUESTS] = Int32GetDatum(guests),
+		[COL_HOST_FEE] = Int64GetDatum(price->host_fee),
+		[COL_LINES] = JsonbPGetDatum(price_lines(price)),
+		[COL_NIGHTLY_PRICES] =
+			PointerGetDatum(nightly_prices(listing, rates, booking->nights)),
+		[COL_PREP_NIGHTS] = Int32GetDatum(listing->prep_nights),
+		[COL_INSTANT_BOOK] = BoolGetDatum(listing->instant_book),
+		[COL_POLICY] = CStringGetTextDatum(listing->cancellation_policy),
+		[COL_TIME_ZONE] = CStringGetTextDatum(listing->time_zone),
+		[COL_CHECK_IN_TIME] = TimeADTGetDatum(listing->check_in_time * USECS_PER_SEC),
+	}};
+
+	row_insert(&booking_table, &row);
+}
+
+/* Reads a booking that is known to exist, in the state that is stored. */
+void
+booking_read(int64 id, Booking *booking)
+{
+	RowScan *scan = scan_open(&booking_table, "booking_pkey");
+
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(id));
+	if (!scan_next(scan))
+		elog(ERROR, "booking %lld is missing", (long long) id);
+
+	*booking = (Booking){
+		.id = id,
+		.listing_id = DatumGetInt64(scan_value(scan, COL_LISTING_ID)),
+		.guest_id = DatumGetInt64(scan_value(scan, COL_GUEST_ID)),
+		.host_id = DatumGetInt64(scan_value(scan, COL_HOST_ID)),
+		.nights = {DatumGetDateADT(scan_value(scan, COL_CHECK_IN)),
+				   DatumGetDateADT(scan_value(scan, COL_CHECK_OUT))},
+		.state = TextDatumGetCString(scan_value(scan, COL_STATE)),
+		.total = DatumGetInt64(scan_value(scan, COL_TOTAL)),
+		.currency = TextDatumGetCString(scan_value(scan, COL_CURRENCY)),
+		.expires_at = scan_is_null(scan, COL_EXPIRES_AT)
+						  ? DT_NOEND
+						  : DatumGetTimestampTz(scan_value(scan, COL_EXPIRES_AT))};
+	scan_close(scan);
+}
+
+/* Has the guest at least so many holds that are neither paid nor expired? */
+bool
+guest_has_holds(int64 guest_id, int64 count)
+{
+	RowScan *scan = scan_open(&booking_table, "booking_guest");
+
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(guest_id));
+	scan_where(scan, 2, BTGreaterStrategyNumber, TimestampTzGetDatum(clock_now()));
+	while (count > 0 && scan_next(scan))
+		if (strcmp(TextDatumGetCString(scan_value(scan, COL_STATE)), "hold") == 0)
+			count--;
+	scan_close(scan);
+	return count == 0;
+}
+
+GuardResult
+guest_guard_take(int64 guest_id)
+{
+	return guard_take_or_add(&guard_table, "guest_guard_pkey", guest_id);
+}
+
+/* Every booking.* event has this payload. */
+void
+booking_emit(const char *event, const Booking *booking)
+{
+	JsonbParseState *json = NULL;
+
+	pushJsonbValue(&json, WJB_BEGIN_OBJECT, NULL);
+	json_add_integer(&json, "booking_id", booking->id);
+	json_add_integer(&json, "listing_id", booking->listing_id);
+	json_add_integer(&json, "guest_id", booking->guest_id);
+	json_add_integer(&json, "host_id", booking->host_id);
+	json_add_string(&json, "check_in", date_to_iso(booking->nights.first));
+	json_add_string(&json, "check_out", date_to_iso(booking->nights.end));
+	json_add_integer(&json, "total", booking->total);
+	json_add_string(&json, "currency", booking->currency);
+	if (!TIMESTAMP_IS_NOEND(booking->expires_at))
+		json_add_string(&json, "expires_at", instant_to_iso(booking->expires_at));
+	event_emit(event, JsonbValueToJsonb(pushJsonbValue(&json, WJB_END_OBJECT, NULL)));
+}
+
+PG_FUNCTION_INFO_V1(stay_emit_booking);
+Datum
+stay_emit_booking(PG_FUNCTION_ARGS)
+{
+	Booking booking;
+
+	writes_begin();
+	booking_read(PG_GETARG_INT64(1), &booking);
+	booking_emit(text_to_cstring(PG_GETARG_TEXT_PP(0)), &booking);
+	writes_end();
+	PG_RETURN_VOID();
+}

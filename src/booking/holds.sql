@@ -1,0 +1,43 @@
+CREATE OR REPLACE FUNCTION stay.hold(
+    idempotency_key text, listing_id bigint, guest_id bigint, check_in date, check_out date,
+    guests integer DEFAULT 1, expected_total bigint DEFAULT NULL)
+RETURNS stay.booking_result LANGUAGE c COST 1000 AS 'MODULE_PATHNAME', 'stay_hold';
+COMMENT ON FUNCTION stay.hold IS
+    'Keeps the nights for a guest while they pay, at the price quoted now.  The same key again returns the same booking.';
+
+CREATE OR REPLACE FUNCTION stay.extend_hold(
+    booking_id bigint, until timestamptz, actor_id bigint DEFAULT NULL)
+RETURNS stay.booking_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    b stay_internal.booking;
+    state text;
+BEGIN
+    PERFORM stay_internal.require('until', until);
+    b := stay_internal.lock_booking(booking_id);
+    state := stay_internal.state_now(b.state, b.expires_at);
+
+    IF actor_id <> b.guest_id THEN
+        RETURN stay_internal.booking_result('not_allowed', NULL);
+    ELSIF state <> 'hold' THEN
+        RETURN stay_internal.booking_result(CASE state WHEN 'expired' THEN 'expired' ELSE 'wrong_state' END, b);
+    ELSIF until <= b.expires_at THEN
+        RETURN stay_internal.booking_result('ok', b);
+    ELSIF until > b.created_at + extract(epoch FROM stay_internal.setting('max_hold_time')::interval)
+                                 * interval '1 second' THEN
+        RETURN stay_internal.booking_result('too_long', b);
+    END IF;
+
+    -- The hold may have run out, and lost its nights, while this call waited.
+    IF NOT stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, until) THEN
+        b.state := 'expired';
+        RETURN stay_internal.booking_result('expired', b);
+    END IF;
+
+    UPDATE stay_internal.booking s SET expires_at = until
+    WHERE s.booking_id = b.booking_id RETURNING * INTO b;
+    PERFORM stay_internal.emit_booking('booking.extended', b.booking_id);
+    RETURN stay_internal.booking_result('ok', b);
+END
+$$;
+COMMENT ON FUNCTION stay.extend_hold IS
+    'Makes a hold last until a later time, at most max_hold_time after it began.';

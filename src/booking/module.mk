@@ -1,0 +1,1 @@
+SQL += $(addprefix src/booking/, tables.ddl.sql states.sql holds.sql)

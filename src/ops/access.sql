@@ -1,0 +1,1 @@
+GRANT EXECUTE ON FUNCTION stay.check_invariants TO stay_reader;

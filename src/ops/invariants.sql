@@ -1,0 +1,25 @@
+-- The tiles must divide the places among themselves, or be absent.
+CREATE OR REPLACE FUNCTION stay_internal.check_tiles()
+RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT 'tiles_do_not_meet', 'place ' || e.place, 'call stay.rebuild_tiles()'
+    FROM (SELECT t.first_place, 1 FROM stay_internal.tile t
+          UNION ALL
+          SELECT t.end_place, -1 FROM stay_internal.tile t
+          UNION ALL
+          SELECT * FROM (VALUES (0, -1), (1::bigint << 62, 1)) ends
+          WHERE EXISTS (SELECT FROM stay_internal.tile)) e (place, opens)
+    GROUP BY e.place
+    HAVING sum(e.opens) <> 0;
+END;
+
+CREATE OR REPLACE FUNCTION stay.check_invariants() RETURNS SETOF stay.violation
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT * FROM stay_internal.check_calendars()
+    UNION ALL SELECT * FROM stay_internal.check_payments()
+    UNION ALL SELECT * FROM stay_internal.check_ledger()
+    UNION ALL SELECT * FROM stay_internal.check_tiles();
+END;
+COMMENT ON FUNCTION stay.check_invariants IS
+    'Reads everything, and returns a row for each broken guarantee.  There should be none.';

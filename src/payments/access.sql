@@ -1,0 +1,1 @@
+GRANT SELECT ON stay.payments TO stay_reader;

@@ -1,0 +1,1 @@
+SQL += $(addprefix src/payments/, tables.ddl.sql payments.sql)

@@ -1,0 +1,1 @@
+SQL += $(addprefix src/search/, tables.ddl.sql search.sql tiles.sql)

@@ -1,0 +1,44 @@
+/*
+ * page.h
+ *		Keeping the first rows after a cursor, out of all that a search finds.
+ *
+ * Rows are ordered by a key and then by id.  The order is total and depends on
+ * the listing alone, so paging repeats and skips no listing that stays as it is.
+ */
+#ifndef STAY_PAGE_H
+#define STAY_PAGE_H
+
+#include "lib/binaryheap.h"
+
+#define MAX_PAGE_SIZE 100000
+
+typedef enum Order
+{
+	ORDER_BEST,
+	ORDER_PRICE,
+	ORDER_RATING,
+	ORDER_DISTANCE
+} Order;
+
+typedef struct Hit
+{
+	int64 key;
+	int64 listing_id;
+} Hit;
+
+typedef struct ResultPage
+{
+	Order order;
+	Hit after;
+	int64 worst_key; /* no row with a larger key can get on the page any more */
+	Hit *hits;
+	binaryheap *heap; /* of hits, the last in order on top */
+} ResultPage;
+
+extern void page_init(ResultPage *page, const char *order, int size,
+					  const char *cursor);
+extern void page_offer(ResultPage *page, int64 key, int64 listing_id);
+extern int page_finish(ResultPage *page);
+extern char *page_cursor(const ResultPage *page, const Hit *hit);
+
+#endif

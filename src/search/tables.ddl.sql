@@ -1,0 +1,56 @@
+CREATE TYPE stay.search_result AS (
+    listing_id bigint,
+    total      bigint,
+    currency   text,
+    matches    bigint,
+    cursor     text
+);
+COMMENT ON TYPE stay.search_result IS 'A listing that a search found.';
+
+-- These tables are derived, and are left out of dumps: without them a search
+-- reads the listings themselves, until stay.tick() has built them again.
+
+-- See tile.h.  The parts are arrays of bigint for the sake of their alignment.
+-- None is compressed, and the largest moves out of line only when the row
+-- cannot have a page to itself.
+CREATE TABLE stay_internal.tile (
+    first_place bigint PRIMARY KEY,
+    end_place   bigint NOT NULL,
+    refresh_on  date,
+    bounds      box,
+    listings    bigint[],
+    closed      bigint[],
+    holds       bigint[],
+    rules       bigint[],
+    terms       bigint[]
+) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05);
+ALTER TABLE stay_internal.tile
+    ALTER listings SET STORAGE PLAIN,
+    ALTER closed SET STORAGE EXTERNAL,
+    ALTER holds SET STORAGE EXTERNAL,
+    ALTER rules SET STORAGE EXTERNAL,
+    ALTER terms SET STORAGE EXTERNAL,
+    ALTER listings SET STATISTICS 0,
+    ALTER closed SET STATISTICS 0,
+    ALTER holds SET STATISTICS 0,
+    ALTER rules SET STATISTICS 0,
+    ALTER terms SET STATISTICS 0;
+CREATE INDEX tile_bounds ON stay_internal.tile USING gist (bounds);
+CREATE INDEX tile_refresh ON stay_internal.tile (refresh_on) WHERE refresh_on IS NOT NULL;
+
+-- Numbers for the strings that tiles refer to; see terms.h.
+CREATE SEQUENCE stay_internal.term_id;
+CREATE TABLE stay_internal.term (
+    term_id bigint PRIMARY KEY,
+    kind    "char" NOT NULL,
+    name    text COLLATE "C" NOT NULL,
+    CONSTRAINT term_name UNIQUE (kind, name)
+);
+
+-- One row, which whoever writes tiles or terms updates.  Each round of folding
+-- starts where the last one stopped, so that a busy city starves no other.
+CREATE TABLE stay_internal.tile_guard (
+    only_row   boolean PRIMARY KEY CHECK (only_row),
+    next_place bigint NOT NULL
+);
+INSERT INTO stay_internal.tile_guard VALUES (true, 0);

@@ -1,0 +1,1 @@
+SQL += $(addprefix src/workflows/, confirm.sql tick.sql)
