@@ -1,7 +1,4 @@
 -- Each of the ledger's invariants fires when its tables are damaged.
-\set ECHO none
-\i src/ops/check_ledger.sql
-\set ECHO all
 SET stay.clock = '2027-01-10 12:00+00';
 \pset tuples_only on
 \pset format unaligned

@@ -11,11 +11,8 @@
 #include "utils/guc.h"
 
 #include "core/clock.h"
+#include "core/compat.h"
 #include "core/errors.h"
-
-#if PG_VERSION_NUM < 160000
-#define guc_malloc(level, size) malloc(size)
-#endif
 
 static char *clock_setting;
 static const TimestampTz *fixed_clock; /* NULL while the clock runs */

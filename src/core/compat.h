@@ -15,8 +15,12 @@
 #endif
 
 #if PG_VERSION_NUM >= 160000
+#include "nodes/miscnodes.h"
 #include "varatt.h"
 #else
+#define ereturn(escontext, value, ...) ereport(ERROR, __VA_ARGS__)
+#define SOFT_ERROR_OCCURRED(escontext) false
+#define guc_malloc(level, size) malloc(size)
 #define ExecInsertIndexTuples(rel, slot, estate, update, noDupErr, conflict, arbiters, \
 							  onlySummarizing)                                         \
 	ExecInsertIndexTuples(rel, slot, estate, update, noDupErr, conflict, arbiters)

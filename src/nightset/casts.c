@@ -8,8 +8,8 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 
+#include "core/compat.h"
 #include "nightset/casts.h"
-#include "nightset/soft_errors.h"
 
 static TypeCacheEntry *
 daterange_type(void)

@@ -12,8 +12,8 @@
 #include "libpq/pqformat.h"
 #include "utils/fmgrprotos.h"
 
+#include "core/compat.h"
 #include "nightset/casts.h"
-#include "nightset/soft_errors.h"
 
 PG_FUNCTION_INFO_V1(stay_nightset_in);
 Datum

@@ -8,8 +8,8 @@
 #include "port/pg_bitutils.h"
 
 #include "core/clock.h"
+#include "core/compat.h"
 #include "nightset/nightset.h"
-#include "nightset/soft_errors.h"
 
 static inline int32
 end_word(const NightSet *set)

@@ -8,7 +8,6 @@ use StayTest qw(start_node run_clients);
 use Test::More;
 
 my $node = start_node('ledger_concurrency');
-$node->safe_psql('postgres', slurp_file('src/ops/check_ledger.sql'));
 $node->safe_psql(
 	'postgres', q{
 	SELECT stay.open_account('bank', 'USD'), stay.open_account('shop', 'USD');
