@@ -31,6 +31,7 @@ sub run_clients
 {
 	my ($node, %run) = @_;
 	my $isolation = $run{isolation} // 'read committed';
+	my $database = $run{database} // 'postgres';
 	my $tries = $isolation eq 'read committed' ? 1 : 10_000;
 	my %files = map { ("script_$_" => $run{scripts}[$_]) } keys @{ $run{scripts} };
 
@@ -38,7 +39,7 @@ sub run_clients
 	  ($ENV{PGOPTIONS} // '') . ' -c default_transaction_isolation=' . ($isolation =~ s/ /\\ /r);
 	$node->pgbench(
 		"--no-vacuum --random-seed=1 --client=$run{clients} --transactions=$run{each} "
-		  . "--max-tries=$tries",
+		  . "--max-tries=$tries $database",
 		0,
 		[ qr/number of failed transactions: 0 / ],
 		[qr/\A(pgbench: setting random seed to 1\n)?\z/],
