@@ -1,4 +1,6 @@
-ROOT := $(dir $(lastword $(MAKEFILE_LIST)))
+# Paths may have spaces, which make's own functions split at.
+quote = '$(subst ','\'',$1)'
+ROOT := $(call quote,$(shell dirname -- $(call quote,$(strip $(MAKEFILE_LIST)))))
 
 EXTENSION = stay
 EXTVERSION = 0.1.0
@@ -21,13 +23,17 @@ SHLIB_LINK = -lz -lm
 EXTRA_CLEAN = build
 
 # DATA is the demo's folder to users, but a list of files to PGXS.
-DEMO_DATA := $(DATA)
+DEMO_DATA := $(value DATA)
 override DATA =
 
 # The targets at the end install PostgreSQL, so they must work without it.
 PG_CONFIG ?= pg_config
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
-ifneq ($(PGXS),)
+ifeq ($(wildcard stay.control),)
+# Called with -f from another folder, which PGXS would build in, and clean.
+all install uninstall clean:
+	@$(MAKE) -C $(ROOT) $@
+else ifneq ($(PGXS),)
 include $(PGXS)
 else
 all install:
@@ -39,9 +45,11 @@ $(OBJS): $(wildcard src/*/*.h)
 stay--$(EXTVERSION).sql: $(SQL) $(wildcard src/*/module.mk)
 	cat $(SQL) > $@
 
-.PHONY: test lint demo psql bench
-test lint bench:
-	@PG_CONFIG='$(PG_CONFIG)' '$(ROOT)scripts/$@.sh' $(ONLY)
+.PHONY: test lint bench reference demo psql
+test lint bench reference:
+	@PG_CONFIG=$(call quote,$(PG_CONFIG)) $(ROOT)/scripts/$@.sh $(ONLY)
 
+# After -C, PWD is still the folder in which make was called.
 demo psql:
-	@PG_CONFIG='$(PG_CONFIG)' '$(ROOT)scripts/demo.sh' $@ '$(DEMO_DATA)'
+	@PG_CONFIG=$(call quote,$(PG_CONFIG)) CALLED_FROM=$(call quote,$(value PWD)) \
+		$(ROOT)/scripts/demo.sh $@ $(call quote,$(DEMO_DATA))

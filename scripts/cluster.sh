@@ -52,7 +52,9 @@ quietly() {
 install_stay() {
 	local prefix=$scratch/install bindir dir
 
-	PG_CONFIG=$(command -v "$PG_CONFIG") # before PATH leads to the copy
+	# Before PATH leads to the copy.
+	PG_CONFIG=$(command -v "$PG_CONFIG") ||
+		die "pg_config was not found: install PostgreSQL 15 to 18 and PostGIS, or set PG_CONFIG"
 	build=$root/build/$("$PG_CONFIG" --version | cut -d' ' -f2)
 	if ! mkdir -p "$build" 2>/dev/null || [[ ! -w $build ]]; then
 		build=$scratch/build
@@ -95,9 +97,14 @@ create_database() {
 	quietly psql -X -d "$1" -c 'CREATE EXTENSION stay CASCADE'
 }
 
+# Also stops the servers of a TAP test that was interrupted.
 remove_cluster() {
-	if [[ -f $scratch/data/postmaster.pid ]]; then
-		as_owner pg_ctl stop --silent --mode=immediate -D data || true
-	fi
+	local pid_file
+	trap '' INT TERM HUP
+	for pid_file in "$scratch"/{data,tmp_check/*/pgdata}/postmaster.pid; do
+		if [[ -f $pid_file ]]; then
+			as_owner pg_ctl stop --silent --mode=immediate -D "${pid_file%/*}" || true
+		fi
+	done
 	rm -rf "$scratch"
 }

@@ -40,6 +40,8 @@ need_packages() {
 	fi
 
 	major=$(postgres_major)
+	((${major:-0} >= 15)) ||
+		die "stay needs PostgreSQL 15 or later, and found ${major:-none}: install one, or set PG_CONFIG"
 	for package in gcc libc6-dev zlib1g-dev postgresql-@ postgresql-server-dev-@ \
 		postgresql-@-postgis-3 postgresql-@-postgis-3-scripts "$@"; do
 		package=${package/@/$major}

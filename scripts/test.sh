@@ -15,7 +15,7 @@ mkdir "$results"
 
 # TAP tests start servers, so they run as the server's owner, who may not be
 # able to read the checkout.  Those that read real files skip without them.
-cp -r "$root/test" "$root/docs" "$root/src" "$scratch"
+cp -r "$root"/{Makefile,stay.control,docs,scripts,src,test} "$scratch"
 real_data=${STAY_DATA:-$root/../shared/data}
 if [[ -d $real_data ]]; then
 	cp -rL --no-preserve=mode "$real_data" "$scratch/real_data"
@@ -77,7 +77,7 @@ for test in sql/*.sql test/specs/*.spec test/t/*.pl; do
 	printf '%-8s %-44s %3d s\n' "$verdict" "$test" $((SECONDS - started))
 done
 
-if ((failed > 0)); then
+if ((failed > 0)) && [[ $results != "$scratch"/* ]]; then
 	cp "$scratch/server.log" "$results"
 	say "output and logs are in $results"
 fi
