@@ -1,0 +1,149 @@
+-- From a city's files to a paid booking.  "make demo" runs this in psql.
+--
+-- It needs the table files (listings bytea, calendar bytea), which city.sql can
+-- make, and the variables currency, time_zone and clock.  The calls between
+-- :show and :hide are printed.  The rest picks the example and checks each step;
+-- there, a bare \gset repeats the last call to get at its result.
+\set show '\\set ECHO queries'
+\set hide '\\set ECHO none'
+\pset footer off
+
+CREATE PROCEDURE pg_temp.expect(holds boolean, what text) LANGUAGE plpgsql AS $$
+BEGIN
+    IF holds IS NOT TRUE THEN
+        RAISE 'the demo expected %', what;
+    END IF;
+END
+$$;
+
+\echo
+\echo '== Fix the clock on the first day of the calendar, which may be long past.'
+:show
+SET stay.clock = :'clock';
+:hide
+
+\echo
+\echo '== Import the listings and their calendars. A real city takes some seconds.'
+:show
+SELECT imported, nights, rejected, problems[1] AS first_problem
+FROM files, stay.import_listings(listings, calendar, :'currency', :'time_zone');
+:hide
+SELECT count(*) AS listings FROM stay.listings \gset
+CALL pg_temp.expect(:listings > 0, 'at least one listing that it could import');
+ANALYZE;
+
+\echo '== Build the search tiles: tick until nothing is due.'
+:show
+WITH RECURSIVE ticks (work_done) AS (
+    SELECT stay.tick() UNION ALL SELECT stay.tick() FROM ticks WHERE work_done > 0)
+TABLE ticks;
+:hide
+SELECT count(*) AS tiles FROM stay_internal.tile \gset
+CALL pg_temp.expect(:tiles > 0 AND stay.tick() = 0, 'the tiles to be built');
+
+-- The first window, around the middle of the city, and the first Friday for
+-- which the first page has a listing that needs no answer from its host.
+CREATE TEMP TABLE example AS
+SELECT w.*, r.listing_id, date_trunc('month', w.check_in)::date AS month
+FROM (SELECT x - size AS west, y - size AS south, x + size AS east, y + size AS north,
+             friday AS check_in, friday + nights AS check_out
+      FROM (SELECT round(percentile_disc(0.5) WITHIN GROUP (ORDER BY longitude)::numeric, 2),
+                   round(percentile_disc(0.5) WITHIN GROUP (ORDER BY latitude)::numeric, 2)
+            FROM stay.listings) middle (x, y),
+           unnest('{0.02, 0.2, 2}'::numeric[]) size, unnest('{3, 7, 31}'::integer[]) nights,
+           generate_series(4, 40) week,
+           LATERAL (SELECT date_trunc('week', stay.now())::date + 7 * week + 4) f (friday)
+      ORDER BY size, nights, week) w,
+     LATERAL (SELECT s.listing_id
+              FROM stay.search(ST_MakeEnvelope(west, south, east, north, 4326), check_in, check_out,
+                               guests => 2, page_size => 8) WITH ORDINALITY s
+              JOIN stay.listings l USING (listing_id)
+              WHERE l.instant_book ORDER BY s.ordinality LIMIT 1) r
+LIMIT 1;
+SELECT count(*) AS examples FROM example \gset
+CALL pg_temp.expect(:examples = 1, 'a search to find an instant-book listing that is free for two guests');
+SELECT *, daterange(month, (month + interval '1 month')::date) AS nights FROM example \gset
+
+\echo '== Search a map window. Prices are exact totals, in minor units such as cents.'
+:show
+SELECT listing_id, left(title, 30) AS title, instant_book, total, s.currency, matches
+FROM stay.search(ST_MakeEnvelope(:west, :south, :east, :north, 4326),
+                 :'check_in', :'check_out', guests => 2, page_size => 8) WITH ORDINALITY s
+JOIN stay.listings USING (listing_id) ORDER BY ordinality;
+:hide
+SELECT s.total, s.matches,
+       (SELECT count(*) FROM stay.listings l, stay.quote(l.listing_id, :'check_in', :'check_out', 2) q
+        WHERE q.outcome = 'ok' AND l.longitude BETWEEN :west AND :east
+          AND l.latitude BETWEEN :south AND :north) AS quoted
+FROM stay.search(ST_MakeEnvelope(:west, :south, :east, :north, 4326), :'check_in', :'check_out', 2) s
+WHERE s.listing_id = :listing_id \gset
+CALL pg_temp.expect(:matches = :quoted, 'search to match as many listings as quote accepts');
+
+\echo '== Quote the first result that can be booked instantly.'
+:show
+SELECT line.*, total
+FROM stay.quote(:listing_id, :'check_in', :'check_out', guests => 2),
+     jsonb_to_recordset(lines) line (kind text, label text, amount bigint);
+:hide
+SELECT total AS quoted FROM stay.quote(:listing_id, :'check_in', :'check_out', 2) \gset
+CALL pg_temp.expect(:quoted = :total, 'the quote to have the total that search gave');
+
+\echo '== Its calendar for that month.'
+:show
+SELECT * FROM stay.calendar(:listing_id, :'nights');
+:hide
+CALL pg_temp.expect(:ROW_COUNT >= 28, 'a month of nights');
+
+\echo '== Guest 7 holds the nights while paying.'
+:show
+SELECT * FROM stay.hold('checkout-1', :listing_id, 7, :'check_in', :'check_out',
+                        guests => 2, expected_total => :total);
+:hide
+SELECT count(*) AS holds, min(booking_id) AS booking_id FROM stay.bookings WHERE state = 'hold' \gset
+CALL pg_temp.expect(:holds = 1, 'a hold');
+
+\echo '== The answer is lost, and the guest retries with the same key: the same booking.'
+:show
+SELECT * FROM stay.hold('checkout-1', :listing_id, 7, :'check_in', :'check_out',
+                        guests => 2, expected_total => :total);
+:hide
+\gset retry_
+CALL pg_temp.expect(:'retry_outcome' = 'ok' AND :retry_booking_id = :booking_id, 'the same booking');
+
+\echo '== Guest 8 wants the same nights, and is refused.'
+:show
+SELECT * FROM stay.hold('checkout-2', :listing_id, 8, :'check_in', :'check_out');
+:hide
+\gset rival_
+CALL pg_temp.expect(:'rival_outcome' = 'unavailable', 'the rival to be refused');
+
+\echo '== Guest 7 has paid, so confirm the booking.'
+:show
+SELECT * FROM stay.confirm(:booking_id, 'payment-1', :total, :'currency');
+:hide
+\gset confirm_
+CALL pg_temp.expect(:'confirm_state' = 'confirmed', 'the booking to be confirmed');
+
+\echo '== Its ledger entries sum to zero.'
+:show
+SELECT coalesce(account, '(sum)') AS account, currency, sum(amount) AS amount
+FROM stay.ledger_entries WHERE booking_id = :booking_id
+GROUP BY currency, ROLLUP (account) ORDER BY grouping(account), 3;
+:hide
+SELECT sum(amount) AS balance, sum(amount) FILTER (WHERE account = 'guest:7') AS paid
+FROM stay.ledger_entries \gset
+CALL pg_temp.expect(:balance = 0 AND :paid = -:total, 'balanced entries, and the guest to pay once');
+
+\echo '== The outbox has an event for each step.'
+:show
+SELECT name, occurred_at, payload->'guest_id' AS guest_id, payload->'total' AS total
+FROM stay.events WHERE payload->'booking_id' = :'booking_id' ORDER BY event_id;
+:hide
+CALL pg_temp.expect(:ROW_COUNT = 2, 'an event for the hold and one for the confirmation');
+
+\echo '== No guarantee is broken.'
+\pset footer on
+:show
+SELECT * FROM stay.check_invariants();
+:hide
+CALL pg_temp.expect(:ROW_COUNT = 0, 'no broken invariant');
