@@ -1,0 +1,40 @@
+-- Puts rows in every table.  It needs no search_path, and leaves the clock at
+-- 13:00, with some changes folded and some not.
+SET stay.clock = '2027-01-10 12:00+00';
+SELECT stay.configure('guest_fee_percent', 12), stay.configure('hold_ttl', '20 minutes'),
+       stay.set_exchange_rate('EUR', 'USD', 1.25);
+
+-- No call makes a policy, but one that is not built in must be dumped.
+INSERT INTO stay_internal.policy VALUES ('house', '3 days', NULL, false);
+
+SELECT stay.create_listing(
+    i, 100 + i % 9, -9.2 + i * 0.001, 38.7 + i % 13 * 0.001, 'Europe/Lisbon',
+    CASE WHEN i % 10 = 0 THEN 'USD' ELSE 'EUR' END, 10000 + i / 20 * 100, prep_nights => i % 2,
+    instant_book => i NOT IN (5, 6), amenities => ARRAY['wifi', 'extra ' || i % 3], rating => i % 5 + 1,
+    cancellation_policy => CASE i WHEN 30 THEN 'house' ELSE 'flexible' END,
+    title => E'Tab\t, "quote" and \\ ' || i, details => '{"photos": ["a.jpg"]}')
+FROM generate_series(1, 150) i;
+SELECT stay.set_nights(i, '[2027-03-01,2027-04-01)', price => 15000, weekdays => '{5,6}'),
+       stay.set_tax(i, 'city', 4, per_guest_night => 200), stay.block(i + 1, '[2027-03-13,2027-03-20)')
+FROM generate_series(20, 140, 10) i;
+
+-- Listing 1 is booked, and paid for twice.  2 is held.  The hold on 3 will be
+-- swept, and that on 4 will expire unswept.  5 is requested, and 6 declined.
+CREATE TEMP TABLE held AS
+SELECT i, h.booking_id FROM generate_series(1, 6) i, stay.hold('first', i, i, '2027-03-12', '2027-03-15') h;
+SELECT stay.confirm(booking_id, 'pay-' || i) FROM held WHERE i IN (1, 5, 6);
+SELECT stay.confirm(booking_id, 'again') FROM held WHERE i = 1;
+SELECT stay.extend_hold(booking_id, '2027-01-10 13:30+00') FROM held WHERE i = 2;
+SELECT stay.extend_hold(booking_id, '2027-01-10 12:50+00') FROM held WHERE i = 4;
+SELECT stay.respond(booking_id, false) FROM held WHERE i = 6;
+
+SELECT stay.open_account('bank', 'EUR'), stay.open_account('wallet', 'EUR', false);
+SELECT count(stay.transfer('top-up-' || i, 'bank', 'wallet', 3, 'EUR')) FROM generate_series(1, 1100) i;
+
+SET stay.clock = '2027-01-10 12:30+00';
+DO $$ BEGIN WHILE stay.tick() > 0 LOOP COMMIT; END LOOP; END $$;
+
+SET stay.clock = '2027-01-10 13:00+00';
+SELECT stay.hold('late', 7, 7, '2027-03-12', '2027-03-15'), stay.block(8, '[2027-03-14,2027-03-15)'),
+       stay.update_listing(9, status => 'unlisted'), stay.update_listing(11, longitude => 20),
+       stay.update_listing(12, nightly_price => 5000), stay.unblock(21, '[2027-03-01,2027-04-01)');
