@@ -32,6 +32,8 @@ BEGIN ATOMIC
            format('the booking has %s, and the calendar %s',
                   CASE WHEN l.booking_id IS NULL THEN 'none' ELSE daterange(l.check_in, l.check_out)::text END,
                   CASE WHEN o.booking_id IS NULL THEN 'none' ELSE daterange(o.check_in, o.check_out)::text END)
+           || CASE WHEN (l.check_in, l.check_out) = (o.check_in, o.check_out)
+                   THEN ' with another listing, expiry or number of prep nights' ELSE '' END
     FROM live l
     FULL JOIN (SELECT * FROM stay_internal.occupancy s
                WHERE s.expires_at IS NULL OR s.expires_at > stay.now()) o ON o.booking_id = l.booking_id
