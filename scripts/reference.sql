@@ -1,0 +1,63 @@
+-- Prints docs/reference.md.  Run it with psql -qAt.
+SET search_path = public;
+
+CREATE FUNCTION pg_temp.roles(acl aclitem[], owner oid) RETURNS text LANGUAGE sql
+RETURN (SELECT coalesce(string_agg(
+            CASE grantee WHEN 0 THEN 'anyone' ELSE format('`%s`', grantee::regrole) END, ', '
+            ORDER BY grantee::regrole::text COLLATE "C"), 'the owner')
+        FROM aclexplode(acl) WHERE grantee <> owner);
+
+CREATE FUNCTION pg_temp.about(object oid, catalog name) RETURNS text LANGUAGE sql
+RETURN replace(obj_description(object, catalog), '  ', ' ');
+
+CREATE FUNCTION pg_temp.columns(relation oid) RETURNS text LANGUAGE sql
+RETURN (SELECT string_agg(format('`%s %s`', attname, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)
+        FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped);
+
+-- Without the casts that the server adds to defaults, and a line each if there are many.
+CREATE FUNCTION pg_temp.arguments(routine oid) RETURNS text LANGUAGE sql
+RETURN (SELECT CASE WHEN length(list) <= 70 THEN list
+                    ELSE E'\n    ' || regexp_replace(list, ', (?=[a-z_"]+ )', E',\n    ', 'g') END
+        FROM regexp_replace(pg_get_function_arguments(routine), '::[a-z ]+(\[\])?', '', 'g') list);
+
+SELECT '# Reference
+
+Everything in the schema `stay`. `make reference` writes this page from the catalog, so edit the `COMMENT ON`
+statements under `src/` instead.
+
+Each entry names the lowest [role](operations.md#roles) that may use it. Amounts are in minor units.
+
+## Calls
+';
+
+SELECT string_agg(DISTINCT format('[%1$s](#%1$s)', proname) COLLATE "C", E',\n'
+                  ORDER BY format('[%1$s](#%1$s)', proname) COLLATE "C")
+FROM pg_proc WHERE pronamespace = 'stay'::regnamespace;
+
+SELECT format(E'\n### %s\n', p.proname) || string_agg(
+    format(E'\n```\nstay.%s(%s)\n-> %s\n```\n\n%s\n\n', p.proname, pg_temp.arguments(p.oid),
+           pg_get_function_result(p.oid), pg_temp.about(p.oid, 'pg_proc'))
+    || coalesce('Result: ' || pg_temp.columns(t.typrelid) || E'.\n\n', '')
+    || format('Who may call it: %s.', pg_temp.roles(p.proacl, p.proowner)),
+    E'\n' ORDER BY pg_get_function_arguments(p.oid) COLLATE "C")
+FROM pg_proc p JOIN pg_type t ON t.oid = p.prorettype
+WHERE p.pronamespace = 'stay'::regnamespace
+GROUP BY p.proname ORDER BY p.proname;
+
+SELECT E'\n## Views';
+SELECT format(E'\n### stay.%s\n\n%s\n\nColumns: %s.\n\nWho may read it: %s.', relname,
+              pg_temp.about(oid, 'pg_class'), pg_temp.columns(oid), pg_temp.roles(relacl, relowner))
+FROM pg_class WHERE relnamespace = 'stay'::regnamespace AND relkind = 'v' ORDER BY relname;
+
+SELECT E'\n## Types\n\n| Type | Meaning | Attributes |\n|---|---|---|';
+SELECT format('| `stay.%s` | %s | %s |', t.typname, pg_temp.about(t.oid, 'pg_type'), pg_temp.columns(t.typrelid))
+FROM pg_type t LEFT JOIN pg_class c ON c.oid = t.typrelid
+WHERE t.typnamespace = 'stay'::regnamespace AND t.typcategory <> 'A' AND c.relkind IS DISTINCT FROM 'v'
+ORDER BY t.typname;
+
+SELECT E'\nThe operators, casts and index classes of `nightset` are in [nightset.md](nightset.md).';
+
+SELECT E'\n## Settings\n\nChange one with [configure](#configure).\n\n'
+       '| Setting | Default | Minimum | Maximum | Meaning |\n|---|---|---|---|---|';
+SELECT format('| `%s` | %s | %s | %s | %s |', name, default_value, minimum, maximum, description)
+FROM stay.settings ORDER BY name COLLATE "C";
