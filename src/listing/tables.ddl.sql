@@ -85,8 +85,11 @@ CREATE TABLE stay_internal.listing_guard (
 ) WITH (fillfactor = 70);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.listing_guard', '');
 
+-- No foreign key leads to the listing: a parallel pg_restore loads an extension's
+-- tables in any order, with their constraints in force.  Writers hold the guard,
+-- listings are never deleted, and check_calendars() looks for orphans.
 CREATE TABLE stay_internal.tax (
-    listing_id      bigint REFERENCES stay_internal.listing,
+    listing_id      bigint,
     name            text COLLATE "C",
     percent         numeric NOT NULL,
     per_night       bigint NOT NULL,
@@ -98,7 +101,7 @@ SELECT pg_catalog.pg_extension_config_dump('stay_internal.tax', '');
 -- What differs from the listing's own price and rules on the nights
 -- [first_night, end_night).  Runs do not overlap, and equal neighbours are one.
 CREATE TABLE stay_internal.rate (
-    listing_id          bigint REFERENCES stay_internal.listing,
+    listing_id          bigint,
     first_night         date NOT NULL,
     end_night           date,
     price               bigint,
@@ -133,7 +136,7 @@ SELECT pg_catalog.pg_extension_config_dump('stay_internal.occupancy', '');
 -- The nights closed without a booking: by the host (the source ''), or by an
 -- outside calendar.  Sources may overlap each other, and prep nights.
 CREATE TABLE stay_internal.closure (
-    listing_id bigint REFERENCES stay_internal.listing,
+    listing_id bigint,
     source     text COLLATE "C",
     nights     stay.nightset NOT NULL,
     PRIMARY KEY (listing_id, source)

@@ -48,9 +48,13 @@ BEGIN ATOMIC
     WHERE r.first_night < r.earlier_end
 
     UNION ALL
-    SELECT 'unknown_listing', 'booking ' || b.booking_id, format('listing %s does not exist', b.listing_id)
-    FROM stay_internal.booking b
-    WHERE NOT EXISTS (SELECT FROM stay_internal.listing l WHERE l.listing_id = b.listing_id);
+    SELECT 'unknown_listing', x.subject, format('listing %s does not exist', x.listing_id)
+    FROM (SELECT b.listing_id, 'booking ' || b.booking_id FROM stay_internal.booking b
+          UNION ALL SELECT DISTINCT t.listing_id, 'taxes' FROM stay_internal.tax t
+          UNION ALL SELECT DISTINCT r.listing_id, 'rates' FROM stay_internal.rate r
+          UNION ALL SELECT DISTINCT c.listing_id, 'closed nights' FROM stay_internal.closure c
+         ) x (listing_id, subject)
+    WHERE NOT EXISTS (SELECT FROM stay_internal.listing l WHERE l.listing_id = x.listing_id);
 END;
 
 CREATE OR REPLACE FUNCTION stay_internal.check_payments()

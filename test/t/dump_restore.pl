@@ -63,7 +63,14 @@ sub dump_as
 
 my @psql = qw(psql --no-psqlrc --quiet --set=ON_ERROR_STOP=1);
 my $archive = dump_as('custom', '--format=custom');
+
+# A parallel restore loads tables in any order, but only now and then in a bad one.
+my ($list) = run_command([ 'pg_restore', '--list', $archive ]);
+my @items = split /^/, "$list\n";
+append_to_file("$dump.list", join q{}, (grep { !/TABLE DATA/ } @items), reverse grep { /TABLE DATA/ } @items);
+
 my %restores = (
+	backwards => [ 'pg_restore', '--exit-on-error', "--use-list=$dump.list", $archive ],
 	script => [ @psql, '--file=' . dump_as('sql') ],
 	inserts => [ @psql, '--single-transaction', '--file=' . dump_as('inserts', '--inserts') ],
 	archive => [ 'pg_restore', '--exit-on-error', $archive ],
