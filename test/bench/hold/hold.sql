@@ -1,0 +1,1 @@
+SELECT * FROM stay.hold(:key, :listing, :guest, date '2027-01-10' + :first::int, date '2027-01-10' + :last::int);

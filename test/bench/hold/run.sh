@@ -1,0 +1,33 @@
+# shellcheck shell=bash disable=SC2154 # scripts/bench.sh sets scratch
+# 64 clients try to hold nights: spread over 10,000 listings, and then all the same ones.
+
+attempts() {
+	sql -f empty.sql
+	cat "$workload" "$1" >"$scratch/$1"
+	throughput "$scratch/$1" 64 --define=turn=0
+}
+
+bare() { attempts bare.sql; }
+row_per_night() { attempts row_per_night.sql; }
+row_lock() { attempts row_lock.sql; }
+hold() { attempts hold.sql; }
+
+# Arguments: the workload's name, and the target.
+report_holds() {
+	report "hold, $1: bare insert" "$(median bare)" '%.0f/s'
+	report "hold, $1: stay.hold" "$(median hold)" '%.0f/s'
+	report "hold, $1: ratio" "$(median hold) / $(median bare)" '%.2fx' "$2"
+	[[ -z $(sql -c 'SELECT * FROM stay.check_invariants()') ]] || die "an invariant is broken"
+}
+
+sql -f setup.sql >/dev/null
+
+workload=spread.sql
+compare row_per_night row_lock bare hold
+report 'hold, spread: a row per night' "$(median row_per_night)" '%.0f/s'
+report 'hold, spread: a row lock' "$(median row_lock)" '%.0f/s'
+report_holds spread 'target 0.6x'
+
+workload=race.sql
+compare bare hold
+report_holds 'same nights' 'target 1x'

@@ -1,0 +1,7 @@
+SELECT listing_id, nightly_price * 3, count(*) OVER ()
+FROM plain
+WHERE position && ST_MakeEnvelope(:west, :south, :east, :north, 4326)
+  AND max_guests >= 2 AND nightly_price <= 25000 AND entire_home
+  AND NOT taken && daterange(date '2027-01-10' + :day::int, date '2027-01-13' + :day::int)
+ORDER BY rating DESC, listing_id
+LIMIT 18;

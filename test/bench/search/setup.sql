@@ -1,0 +1,21 @@
+SELECT format('ALTER DATABASE %I SET %s', current_database(), setting)
+FROM unnest(ARRAY['stay.clock = ''2027-01-10 12:00+00''', 'max_parallel_workers_per_gather = 0',
+                  'work_mem = ''64MB''']) setting \gexec
+
+-- window.sql has the same grid.
+CREATE FUNCTION city_longitude(city int) RETURNS float8 RETURN -120.3 + 31 * (city % 8);
+CREATE FUNCTION city_latitude(city int) RETURNS float8 RETURN -30.1 + 19 * (city / 8);
+
+CREATE TABLE plain (
+    listing_id    bigint,
+    position      geometry(Point, 4326),
+    nightly_price bigint,
+    rating        real,
+    max_guests    int,
+    entire_home   boolean,
+    taken         datemultirange
+);
+CREATE INDEX ON plain USING gist (position);
+
+-- No search reads this index, and loading 13M stays through it takes a quarter of an hour.
+ALTER TABLE stay_internal.occupancy DROP CONSTRAINT no_night_sold_twice;
