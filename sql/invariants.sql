@@ -48,8 +48,8 @@ SELECT findings('UPDATE occupancy SET expires_at = NULL WHERE booking_id = 2049'
 SELECT findings('DELETE FROM booking WHERE booking_id = 2049');
 SELECT findings('UPDATE booking SET listing_id = 2 WHERE booking_id = 2049;
                  UPDATE occupancy SET listing_id = 2 WHERE booking_id = 2049');
-SELECT findings($$UPDATE rate SET listing_id = 3; UPDATE closure SET listing_id = 4;
-                  INSERT INTO tax VALUES (5, 'vat', 6, 0, 0)$$);
+SELECT findings($$UPDATE rate SET listing_id = 3; UPDATE closure SET listing_id = 4$$);
+SELECT findings('UPDATE listing SET has_had_rates = false');
 SELECT findings('UPDATE rate SET first_night = first_night - 1 WHERE price = 2');
 
 -- Money: the guest paid 33000, of which the host has 29100 and the platform 3900.

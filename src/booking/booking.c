@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 
 #include "booking/booking.h"
+#include "core/errors.h"
 #include "core/events.h"
 #include "core/json.h"
 
@@ -34,17 +35,20 @@ enum
 	COL_INSTANT_BOOK,
 	COL_POLICY,
 	COL_TIME_ZONE,
-	COL_CHECK_IN_TIME
+	COL_CHECK_IN_TIME,
+	COL_KEY,
+	COL_REQUEST
 };
 
 static Table booking_table = {"booking",
-							  {"booking_id",  "listing_id",	  "guest_id",
-							   "host_id",	  "check_in",	  "check_out",
-							   "state",		  "total",		  "currency",
-							   "expires_at",  "created_at",	  "guests",
-							   "host_fee",	  "lines",		  "nightly_prices",
-							   "prep_nights", "instant_book", "cancellation_policy",
-							   "time_zone",	  "check_in_time"}};
+							  {"booking_id",  "listing_id",	   "guest_id",
+							   "host_id",	  "check_in",	   "check_out",
+							   "state",		  "total",		   "currency",
+							   "expires_at",  "created_at",	   "guests",
+							   "host_fee",	  "lines",		   "nightly_prices",
+							   "prep_nights", "instant_book",  "cancellation_policy",
+							   "time_zone",	  "check_in_time", "idempotency_key",
+							   "request"}};
 
 static Table guard_table = {"guest_guard", {"guest_id", "version"}};
 
@@ -66,9 +70,21 @@ nightly_prices(const Listing *listing, List *rates, Nights nights)
 						   TYPALIGN_DOUBLE);
 }
 
+/* This text is stored, and a retry after an upgrade must produce it again. */
+static char *
+request_text(const Request *request)
+{
+	return psprintf("%lld,%s,%s,%d,%s", (long long) request->listing_id,
+					date_to_iso(request->stay.nights.first),
+					date_to_iso(request->stay.nights.end), request->stay.guests,
+					request->has_expected_total
+						? psprintf("%lld", (long long) request->expected_total)
+						: "");
+}
+
 /* Stores a new booking, with the listing's terms frozen on it. */
 void
-booking_insert(const Booking *booking, const Listing *listing, int32 guests,
+booking_insert(const Booking *booking, const Request *request, const Listing *listing,
 			   List *rates, const Price *price)
 {
 	Row row = {{
@@ -83,7 +99,9 @@ booking_insert(const Booking *booking, const Listing *listing, int32 guests,
 		[COL_CURRENCY] = CStringGetTextDatum(booking->currency),
 		[COL_EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at),
 		[COL_CREATED_AT] = TimestampTzGetDatum(clock_now()),
-		[COL_GUESTS] = Int32GetDatum(guests),
+		[COL_GUESTS] = Int32GetDatum(request->stay.guests),
+		[COL_KEY] = PointerGetDatum(request->key),
+		[COL_REQUEST] = CStringGetTextDatum(request_text(request)),
 		[COL_HOST_FEE] = Int64GetDatum(price->host_fee),
 		[COL_LINES] = JsonbPGetDatum(price_lines(price)),
 		[COL_NIGHTLY_PRICES] =
@@ -98,18 +116,12 @@ booking_insert(const Booking *booking, const Listing *listing, int32 guests,
 	row_insert(&booking_table, &row);
 }
 
-/* Reads a booking that is known to exist, in the state that is stored. */
-void
-booking_read(int64 id, Booking *booking)
+/* In the state that is stored, which may be one that has expired. */
+static void
+decode_booking(RowScan *scan, Booking *booking)
 {
-	RowScan *scan = scan_open(&booking_table, "booking_pkey");
-
-	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(id));
-	if (!scan_next(scan))
-		elog(ERROR, "booking %lld is missing", (long long) id);
-
 	*booking = (Booking){
-		.id = id,
+		.id = DatumGetInt64(scan_value(scan, COL_BOOKING_ID)),
 		.listing_id = DatumGetInt64(scan_value(scan, COL_LISTING_ID)),
 		.guest_id = DatumGetInt64(scan_value(scan, COL_GUEST_ID)),
 		.host_id = DatumGetInt64(scan_value(scan, COL_HOST_ID)),
@@ -121,14 +133,39 @@ booking_read(int64 id, Booking *booking)
 		.expires_at = scan_is_null(scan, COL_EXPIRES_AT)
 						  ? DT_NOEND
 						  : DatumGetTimestampTz(scan_value(scan, COL_EXPIRES_AT))};
+}
+
+/* Is this a retry?  It is an error if its key was used for another request. */
+bool
+booking_find_by_key(const Request *request, Booking *booking)
+{
+	RowScan *scan = scan_open(&booking_table, "booking_key");
+	bool found;
+
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(request->guest_id));
+	scan_where(scan, 2, BTEqualStrategyNumber, PointerGetDatum(request->key));
+	found = scan_next(scan);
+	if (found)
+	{
+		char *first = TextDatumGetCString(scan_value(scan, COL_REQUEST));
+
+		if (strcmp(first, request_text(request)) != 0)
+			ereport(ERROR, errcode(ERRCODE_STAY_KEY_REUSED),
+					errmsg("idempotency key \"%s\" was used with other arguments",
+						   text_to_cstring(request->key)),
+					errdetail("They were (%s), and are now (%s).", first,
+							  request_text(request)));
+		decode_booking(scan, booking);
+	}
 	scan_close(scan);
+	return found;
 }
 
 /* Has the guest at least so many holds that are neither paid nor expired? */
 bool
 guest_has_holds(int64 guest_id, int64 count)
 {
-	RowScan *scan = scan_open(&booking_table, "booking_guest");
+	RowScan *scan = scan_open(&booking_table, "booking_open");
 
 	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(guest_id));
 	scan_where(scan, 2, BTGreaterStrategyNumber, TimestampTzGetDatum(clock_now()));
@@ -169,10 +206,17 @@ PG_FUNCTION_INFO_V1(stay_emit_booking);
 Datum
 stay_emit_booking(PG_FUNCTION_ARGS)
 {
+	RowScan *scan;
 	Booking booking;
 
 	writes_begin();
-	booking_read(PG_GETARG_INT64(1), &booking);
+	scan = scan_open(&booking_table, "booking_pkey");
+	scan_where(scan, 1, BTEqualStrategyNumber, PG_GETARG_DATUM(1));
+	if (!scan_next(scan))
+		elog(ERROR, "booking %lld is missing", (long long) PG_GETARG_INT64(1));
+	decode_booking(scan, &booking);
+	scan_close(scan);
+
 	booking_emit(text_to_cstring(PG_GETARG_TEXT_PP(0)), &booking);
 	writes_end();
 	PG_RETURN_VOID();

@@ -12,25 +12,14 @@
 
 #include "booking/booking.h"
 #include "core/errors.h"
-#include "core/keys.h"
 #include "core/result.h"
 #include "listing/quote.h"
-
-typedef struct Request
-{
-	IdempotencyKey key;
-	int64 listing_id;
-	int64 guest_id;
-	Stay stay;
-	bool has_expected_total;
-	int64 expected_total;
-} Request;
 
 typedef struct Decision
 {
 	Outcome outcome;
 	bool is_retry;
-	int64 booking_id; /* of a retry */
+	Booking booking; /* the first attempt's, or the one that is written */
 	Listing listing;
 	Settings settings;
 	Quote quote;
@@ -40,21 +29,13 @@ typedef struct Decision
 static void
 read_request(FunctionCallInfo fcinfo, Request *request)
 {
-	request->key.key = key_argument(fcinfo, 0, "idempotency_key");
+	request->key = key_argument(fcinfo, 0, "idempotency_key");
 	request->listing_id = DatumGetInt64(required_argument(fcinfo, 1, "listing_id"));
 	request->guest_id = DatumGetInt64(required_argument(fcinfo, 2, "guest_id"));
 	request->stay.nights = stay_dates_argument(fcinfo, 3);
 	request->stay.guests = guests_argument(fcinfo, 5);
 	request->has_expected_total = !PG_ARGISNULL(6);
 	request->expected_total = PG_ARGISNULL(6) ? 0 : PG_GETARG_INT64(6);
-
-	/* This text is stored, and a retry after an upgrade must produce it again. */
-	request->key.person_id = request->guest_id;
-	request->key.request = psprintf(
-		"hold(%lld,%s,%s,%d,%s)", (long long) request->listing_id,
-		date_to_iso(request->stay.nights.first), date_to_iso(request->stay.nights.end),
-		request->stay.guests,
-		PG_ARGISNULL(6) ? "" : psprintf("%lld", (long long) request->expected_total));
 }
 
 static Outcome
@@ -63,14 +44,18 @@ decide_new(ListingReader *reader, const Request *request, Decision *decision)
 	Listing *listing = &decision->listing;
 	Outcome outcome;
 
+	/* Most refusals end here, before the listing is even read. */
+	if (next_stay_overlaps(reader, request->listing_id, request->stay.nights))
+		return OUTCOME_UNAVAILABLE;
+
 	read_listing(reader, request->listing_id, listing);
 	outcome = quote_check(reader, listing, &request->stay, &decision->quote);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 
 	settings_read(&decision->settings);
-	price_stay(listing, decision->quote.rates, read_taxes(reader, listing->id),
-			   &decision->settings, &request->stay, &decision->price);
+	price_stay(listing, decision->quote.rates, &decision->settings, &request->stay,
+			   &decision->price);
 	if (request->has_expected_total && request->expected_total != decision->price.total)
 		return OUTCOME_PRICE_CHANGED;
 	if (guest_has_holds(request->guest_id,
@@ -86,7 +71,7 @@ decide(const Request *request, Decision *decision)
 	ListingReader *reader;
 
 	decision->outcome = OUTCOME_OK;
-	decision->is_retry = key_find(&request->key, &decision->booking_id);
+	decision->is_retry = booking_find_by_key(request, &decision->booking);
 	if (decision->is_retry)
 		return false;
 
@@ -100,18 +85,26 @@ decide(const Request *request, Decision *decision)
 static bool
 lock_and_recheck(const Request *request, Decision *decision)
 {
-	GuardResult guest = guest_guard_take(request->guest_id);
-	GuardResult listing = listing_guard_take(request->listing_id);
+	bool unchanged = true;
 
-	if (guest == GUARD_UNCHANGED && listing == GUARD_UNCHANGED)
+	if (!listing_guard_try(request->listing_id))
+	{
+		writes_refresh();
+		if (!decide(request, decision))
+			return false;
+		unchanged = listing_guard_take(request->listing_id) == GUARD_UNCHANGED;
+	}
+	if (guest_guard_take(request->guest_id) == GUARD_UNCHANGED && unchanged)
 		return true;
+
 	writes_refresh();
 	return decide(request, decision);
 }
 
 static void
-write_hold(const Request *request, const Decision *decision, Booking *booking)
+write_hold(const Request *request, Decision *decision)
 {
+	Booking *booking = &decision->booking;
 	const Listing *listing = &decision->listing;
 	int64 ttl = listing->hold_ttl != UNSET
 					? listing->hold_ttl
@@ -133,9 +126,7 @@ write_hold(const Request *request, const Decision *decision, Booking *booking)
 							.expires_at = booking->expires_at};
 
 	occupy(listing, &occupancy, decision->quote.any_expired);
-	booking_insert(booking, listing, request->stay.guests, decision->quote.rates,
-				   &decision->price);
-	key_record(&request->key, booking->id);
+	booking_insert(booking, request, listing, decision->quote.rates, &decision->price);
 	booking_emit("booking.held", booking);
 }
 
@@ -173,8 +164,12 @@ refusal_row(const Decision *decision)
 	return (Row){
 		{[OUTCOME] = CStringGetTextDatum(outcome_name(decision->outcome)),
 		 [TOTAL] = Int64GetDatum(priced ? decision->price.total : 0),
-		 [CURRENCY] = CStringGetTextDatum(decision->listing.currency)},
-		{[BOOKING_ID] = true, [STATE] = true, [TOTAL] = !priced, [EXPIRES_AT] = true}};
+		 [CURRENCY] = CStringGetTextDatum(priced ? decision->listing.currency : "")},
+		{[BOOKING_ID] = true,
+		 [STATE] = true,
+		 [TOTAL] = !priced,
+		 [CURRENCY] = !priced,
+		 [EXPIRES_AT] = true}};
 }
 
 PG_FUNCTION_INFO_V1(stay_hold);
@@ -183,25 +178,16 @@ stay_hold(PG_FUNCTION_ARGS)
 {
 	Request request;
 	Decision decision;
-	Booking booking;
 	Row row;
 
 	read_request(fcinfo, &request);
 
 	writes_begin();
 	if (decide(&request, &decision) && lock_and_recheck(&request, &decision))
-	{
-		write_hold(&request, &decision, &booking);
-		row = booking_row(&booking);
-	}
-	else if (decision.is_retry)
-	{
-		booking_read(decision.booking_id, &booking);
-		row = booking_row(&booking);
-	}
-	else
-		row = refusal_row(&decision);
+		write_hold(&request, &decision);
 	writes_end();
 
+	row = decision.outcome == OUTCOME_OK ? booking_row(&decision.booking)
+										 : refusal_row(&decision);
 	return result_row(fcinfo, &row);
 }

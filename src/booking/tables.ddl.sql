@@ -35,11 +35,17 @@ CREATE TABLE stay_internal.booking (
     time_zone           text NOT NULL,
     cancellation_policy text NOT NULL,
     nightly_prices      bigint[] NOT NULL,
-    lines               jsonb NOT NULL
+    lines               jsonb NOT NULL,
+    idempotency_key     text COLLATE "C" NOT NULL,
+    request             text NOT NULL, -- the arguments that a retry must repeat
+    CONSTRAINT booking_key UNIQUE (guest_id, idempotency_key)
 );
+-- No query plan needs these, and sorting them is most of the cost of ANALYZE.
+ALTER TABLE stay_internal.booking
+    ALTER nightly_prices SET STATISTICS 0, ALTER lines SET STATISTICS 0, ALTER request SET STATISTICS 0;
 CREATE INDEX booking_listing ON stay_internal.booking (listing_id);
-CREATE INDEX booking_guest ON stay_internal.booking (guest_id, expires_at);
-CREATE INDEX booking_expiry ON stay_internal.booking (expires_at)
+-- Counts a guest's holds, and is small enough for the sweep to read whole.
+CREATE INDEX booking_open ON stay_internal.booking (guest_id, expires_at)
     WHERE state = 'hold' OR state = 'pending_host';
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.booking', '');
 

@@ -24,8 +24,8 @@ written_by_this_transaction(RowScan *scan)
 	return TransactionIdIsCurrentTransactionId(DatumGetTransactionId(xmin));
 }
 
-GuardResult
-guard_take(Table *table, const char *index, int64 id)
+static GuardResult
+take(Table *table, const char *index, int64 id, bool insist)
 {
 	RowScan *scan = scan_open(table, index);
 	GuardResult result = GUARD_UNCHANGED;
@@ -35,17 +35,36 @@ guard_take(Table *table, const char *index, int64 id)
 		result = GUARD_MISSING;
 	else if (!written_by_this_transaction(scan))
 	{
-		RowWriter *writer;
-
-		if (!row_lock(scan))
+		if (!(insist ? row_lock(scan) : row_try_lock(scan)))
 			result = GUARD_CHANGED;
-		writer = writer_open(table);
-		writer_update(writer, scan, COL_VERSION,
-					  Int64GetDatum(DatumGetInt64(scan_value(scan, COL_VERSION)) + 1));
-		writer_close(writer);
+		if (insist || result == GUARD_UNCHANGED)
+		{
+			int64 version = DatumGetInt64(scan_value(scan, COL_VERSION));
+			RowWriter *writer = writer_open(table);
+
+			writer_update(writer, scan, COL_VERSION, Int64GetDatum(version + 1));
+			writer_close(writer);
+		}
 	}
 	scan_close(scan);
 	return result;
+}
+
+GuardResult
+guard_take(Table *table, const char *index, int64 id)
+{
+	return take(table, index, id, true);
+}
+
+/*
+ * Takes the guard only if it is unchanged, and otherwise waits for whoever has
+ * it.  The losers of a race then look again all at once and write nothing,
+ * instead of each holding the guard through a commit of its own.
+ */
+bool
+guard_try(Table *table, const char *index, int64 id)
+{
+	return take(table, index, id, false) == GUARD_UNCHANGED;
 }
 
 /* For subjects that stay learns of when it first meets them.  No scan may be open. */

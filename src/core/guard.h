@@ -8,7 +8,7 @@
  * could not give the second, and unlike an advisory lock a row takes no shared
  * memory, however many a transaction holds.
  *
- * A transaction takes the guest's guard before the listing's.
+ * A transaction takes the listing's guard before the guest's.
  */
 #ifndef STAY_GUARD_H
 #define STAY_GUARD_H
@@ -23,6 +23,7 @@ typedef enum GuardResult
 } GuardResult;
 
 extern GuardResult guard_take(Table *table, const char *index, int64 id);
+extern bool guard_try(Table *table, const char *index, int64 id);
 extern GuardResult guard_take_or_add(Table *table, const char *index, int64 id);
 
 #endif

@@ -72,9 +72,14 @@ typedef struct RowWriter
 	TupleTableSlot *slot;
 } RowWriter;
 
-/* scan.c */
+/* lookup.c */
+extern void lookups_init(void);
 extern Oid internal_relation(const char *name);
 extern Relation internal_table_open(Table *table, LOCKMODE mode);
+extern RegProcedure index_comparison(Relation index, AttrNumber column,
+									 StrategyNumber strategy);
+
+/* scan.c */
 extern RowScan *scan_open(Table *table, const char *index);
 extern void scan_where(RowScan *scan, AttrNumber index_column, StrategyNumber strategy,
 					   Datum value);
@@ -111,6 +116,7 @@ extern void writer_close(RowWriter *writer);
 extern void row_insert(Table *table, const Row *row);
 extern void row_delete(RowScan *scan);
 extern bool row_lock(RowScan *scan);
+extern bool row_try_lock(RowScan *scan);
 extern int64 next_id(const char *sequence);
 
 #endif

@@ -6,55 +6,12 @@
 
 #include "access/table.h"
 #include "access/tableam.h"
-#include "catalog/namespace.h"
 #include "miscadmin.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "core/compat.h"
 #include "core/rows.h"
-
-static void
-report_missing(const char *kind, const char *name)
-{
-	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("%s \"%s\" is missing from schema stay_internal", kind, name),
-			errhint("The library may be newer than the extension. "
-					"Run ALTER EXTENSION stay UPDATE."));
-}
-
-Oid
-internal_relation(const char *name)
-{
-	Oid relid = get_relname_relid(name, get_namespace_oid("stay_internal", false));
-
-	if (!OidIsValid(relid))
-		report_missing("relation", name);
-	return relid;
-}
-
-/* Opens a table, and finds its columns if it is not the one last seen. */
-Relation
-internal_table_open(Table *table, LOCKMODE mode)
-{
-	Oid relid = internal_relation(table->name);
-	Relation heap = table_open(relid, mode);
-
-	if (table->relid != relid || table->natts != RelationGetNumberOfAttributes(heap))
-	{
-		table->relid = InvalidOid;
-		for (int i = 0; i < TABLE_MAX_COLUMNS && table->columns[i]; i++)
-		{
-			table->attnums[i] = get_attnum(relid, table->columns[i]);
-			if (table->attnums[i] == InvalidAttrNumber)
-				report_missing("column", table->columns[i]);
-		}
-		table->natts = RelationGetNumberOfAttributes(heap);
-		table->relid = relid;
-	}
-	return heap;
-}
 
 /* Prepares to read a table through the named index, or whole if that is NULL. */
 RowScan *
@@ -83,14 +40,11 @@ void
 scan_where(RowScan *scan, AttrNumber index_column, StrategyNumber strategy, Datum value)
 {
 	Relation index = scan->index;
-	Oid type = index->rd_opcintype[index_column - 1];
-	Oid opno =
-		get_opfamily_member(index->rd_opfamily[index_column - 1], type, type, strategy);
 
 	Assert(!scan->started && scan->nkeys < SCAN_MAX_KEYS);
-	ScanKeyEntryInitialize(&scan->keys[scan->nkeys++], 0, index_column, strategy, type,
-						   index->rd_indcollation[index_column - 1], get_opcode(opno),
-						   value);
+	ScanKeyEntryInitialize(&scan->keys[scan->nkeys++], 0, index_column, strategy,
+						   InvalidOid, index->rd_indcollation[index_column - 1],
+						   index_comparison(index, index_column, strategy), value);
 }
 
 static void

@@ -8,6 +8,7 @@
 #include "utils/guc.h"
 
 #include "core/clock.h"
+#include "core/rows.h"
 
 PG_MODULE_MAGIC;
 
@@ -19,5 +20,6 @@ void
 _PG_init(void)
 {
 	clock_init();
+	lookups_init();
 	MarkGUCPrefixReserved("stay");
 }

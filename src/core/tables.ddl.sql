@@ -8,18 +8,6 @@ CREATE TABLE stay_internal.setting (
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.setting', '');
 
--- Keys are scoped to the person who makes the call.  "request" is the call's
--- name and arguments, which a retry must repeat.
-CREATE TABLE stay_internal.idempotency_key (
-    person_id  bigint NOT NULL,
-    result_id  bigint NOT NULL,
-    created_at timestamptz NOT NULL,
-    key        text COLLATE "C" NOT NULL,
-    request    text NOT NULL,
-    PRIMARY KEY (person_id, key)
-);
-SELECT pg_catalog.pg_extension_config_dump('stay_internal.idempotency_key', '');
-
 CREATE SEQUENCE stay_internal.event_id MAXVALUE 9007199254740991;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.event_id', '');
 
@@ -29,4 +17,5 @@ CREATE TABLE stay_internal.event (
     name        text NOT NULL,
     payload     jsonb NOT NULL
 );
+ALTER TABLE stay_internal.event ALTER payload SET STATISTICS 0;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.event', '');

@@ -247,6 +247,27 @@ row_lock(RowScan *scan)
 	return !failure.traversed;
 }
 
+/*
+ * Locks the row only if nobody has changed it since the snapshot or is doing so.
+ * Otherwise waits until they have finished, and returns false with no lock.
+ */
+bool
+row_try_lock(RowScan *scan)
+{
+	ItemPointerData tid = scan->slot->tts_tid;
+	TM_FailureData failure;
+	TM_Result result;
+
+	LockRelationOid(RelationGetRelid(scan->heap), RowExclusiveLock);
+	result = table_tuple_lock(scan->heap, &tid, GetActiveSnapshot(), scan->slot,
+							  GetCurrentCommandId(true), LockTupleNoKeyExclusive,
+							  LockWaitSkip, 0, &failure);
+
+	if (result == TM_WouldBlock && TransactionIdIsValid(failure.xmax))
+		XactLockTableWait(failure.xmax, scan->heap, &tid, XLTW_Lock);
+	return result == TM_Ok;
+}
+
 int64
 next_id(const char *sequence)
 {

@@ -2,9 +2,8 @@
  * listing.h
  *		A listing and its calendar as C sees them, and how to read them.
  *
- * A ListingReader keeps its scans open, so it is cheap to use for many listings.
- * It reads under the active snapshot, and allocates what it returns in the
- * current memory context.
+ * A ListingReader reads under the active snapshot, and allocates what it returns
+ * in the current memory context.
  */
 #ifndef STAY_LISTING_H
 #define STAY_LISTING_H
@@ -59,9 +58,11 @@ typedef struct Listing
 	char *time_zone;
 	char *currency;
 	char *cancellation_policy;
-	char *room_type;	 /* or NULL */
-	int32 rating;		 /* in hundredths, or UNSET */
-	Rate base;			 /* for dates that have no rate of their own */
+	char *room_type; /* or NULL */
+	int32 rating;	 /* in hundredths, or UNSET */
+	Rate base;		 /* for dates that have no rate of their own */
+	bool has_had_rates;
+	ArrayType *taxes;	 /* for listing_taxes() */
 	uint8 arrival_days;	 /* bit 0 is Monday */
 	int32 check_in_time; /* seconds since midnight */
 	int32 same_day_cutoff;
@@ -106,31 +107,38 @@ typedef struct Closure
 typedef struct ListingReader
 {
 	MemoryContext context;
+	bool keeps_scans;
+	RowScan **last_used;
 	RowScan *by_id;
 	RowScan *by_place;
 	RowScan *current; /* whichever of those two has the last listing read */
 	RowScan *rates;
-	RowScan *taxes;
 	RowScan *occupancy;
 	RowScan *closures;
 } ListingReader;
 
 /* reader.c */
 extern ListingReader *reader_open(void);
+extern ListingReader *reader_open_for_many(void);
 extern void reader_close(ListingReader *reader);
 extern RowScan *reader_scan(ListingReader *reader, RowScan **scan, Table *table,
 							const char *index, int64 listing_id);
+extern void report_unknown_listing(int64 id);
 extern void read_listing(ListingReader *reader, int64 id, Listing *listing);
 extern void read_listings_in(ListingReader *reader, PlaceRange places);
 extern bool read_next_listing(ListingReader *reader, Listing *listing);
 extern ArrayType *read_amenities(ListingReader *reader);
 extern List *read_rates(ListingReader *reader, const Listing *listing, Nights nights);
-extern List *read_taxes(ListingReader *reader, int64 listing_id);
+extern int listing_taxes(const Listing *listing, Tax *taxes);
 extern List *read_closures(ListingReader *reader, int64 listing_id);
+
+/* guard.c */
 extern GuardResult listing_guard_take(int64 listing_id);
+extern bool listing_guard_try(int64 listing_id);
 
 /* occupancy.c */
 extern List *read_occupancy(ListingReader *reader, int64 listing_id, Nights nights);
+extern bool next_stay_overlaps(ListingReader *reader, int64 listing_id, Nights nights);
 extern bool nights_are_free(ListingReader *reader, int64 listing_id, Nights nights,
 							int32 prep_nights, bool *any_expired);
 extern void occupy(const Listing *listing, const Occupancy *occupancy,

@@ -11,6 +11,8 @@ COMMENT ON VIEW stay.listings IS 'Every listing, drafts and unlisted ones includ
 CREATE OR REPLACE FUNCTION stay_internal.add_listing(l stay_internal.listing)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
+    l.taxes := '{}';
+    l.has_had_rates := false;
     INSERT INTO stay_internal.listing SELECT l.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
         RETURN false;
@@ -37,6 +39,8 @@ BEGIN
 
     PERFORM stay_internal.lock_listing(l.listing_id);
     SELECT * INTO stored FROM stay_internal.listing s WHERE s.listing_id = l.listing_id;
+    l.taxes := stored.taxes;
+    l.has_had_rates := stored.has_had_rates;
     IF stored = l THEN
         RETURN false;
     END IF;
@@ -51,7 +55,7 @@ BEGIN
          booking_window_days, instant_book, status, currency, time_zone, cancellation_policy,
          room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
          monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, amenities, title,
-         details) = (SELECT l.*)
+         details, taxes, has_had_rates) = (SELECT l.*)
     WHERE s.listing_id = l.listing_id;
     PERFORM stay_internal.log_change(l.listing_id);
 
@@ -79,19 +83,21 @@ CREATE OR REPLACE FUNCTION stay.create_listing(
     host_fee_percent numeric DEFAULT NULL, hold_ttl interval DEFAULT NULL)
 RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    l constant stay_internal.listing := stay_internal.check_listing(ROW(
+    l stay_internal.listing := stay_internal.check_listing(ROW(
         listing_id, host_id, longitude, latitude, nightly_price, cleaning_fee, extra_guest_fee,
         check_in_time, max_guests, guests_included, min_nights, max_nights, prep_nights,
         booking_window_days, instant_book, status, currency, time_zone, cancellation_policy,
         room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
         monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, amenities, title,
-        details));
+        details, NULL, NULL));
 BEGIN
     IF stay_internal.add_listing(l) THEN
         RETURN ROW('ok'::text);
     END IF;
 
     -- A retry is no mistake.
+    SELECT s.taxes, s.has_had_rates INTO l.taxes, l.has_had_rates
+    FROM stay_internal.listing s WHERE s.listing_id = l.listing_id;
     IF NOT EXISTS (SELECT FROM stay_internal.listing s WHERE s.listing_id = l.listing_id AND s = l) THEN
         RAISE USING ERRCODE = 'ST006',
             MESSAGE = format('listing %s already exists, with other values', listing_id),

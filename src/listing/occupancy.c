@@ -28,16 +28,22 @@ static Table occupancy_table = {
 	"occupancy",
 	{"listing_id", "booking_id", "check_in", "check_out", "prep_nights", "expires_at"}};
 
-/* Starts on the rows that prep nights could bring into these nights. */
+/* Starts on the rows that check out after a date. */
 static RowScan *
-start_near(ListingReader *reader, int64 listing_id, Nights nights)
+start_after(ListingReader *reader, int64 listing_id, DateADT day)
 {
 	RowScan *scan = reader_scan(reader, &reader->occupancy, &occupancy_table,
 								"occupancy_pkey", listing_id);
 
-	scan_where(scan, 2, BTGreaterStrategyNumber,
-			   DateADTGetDatum(nights.first - MAX_PREP_NIGHTS));
+	scan_where(scan, 2, BTGreaterStrategyNumber, DateADTGetDatum(day));
 	return scan;
+}
+
+/* Starts on the rows that prep nights could bring into these nights. */
+static RowScan *
+start_near(ListingReader *reader, int64 listing_id, Nights nights)
+{
+	return start_after(reader, listing_id, nights.first - MAX_PREP_NIGHTS);
 }
 
 /* Rows do not overlap, so the order of check-outs is that of check-ins too. */
@@ -70,6 +76,17 @@ read_occupancy(ListingReader *reader, int64 listing_id, Nights nights)
 		rows = lappend(
 			rows, memcpy(palloc(sizeof(Occupancy)), &occupancy, sizeof(Occupancy)));
 	return rows;
+}
+
+/* A glance at one row.  If true the nights are not free; false says nothing. */
+bool
+next_stay_overlaps(ListingReader *reader, int64 listing_id, Nights nights)
+{
+	RowScan *scan = start_after(reader, listing_id, nights.first);
+	Occupancy next;
+
+	return next_near(scan, nights, &next) && nights_overlap(nights, next.nights) &&
+		   !has_expired(next.expires_at, clock_now());
 }
 
 /* Could a stay with so many prep nights have these nights? */

@@ -23,8 +23,6 @@ add_line(Price *price, const char *kind, const char *label, int64 amount)
 {
 	if (amount == 0 && price->nlines > 0)
 		return;
-	if (price->nlines == lengthof(price->lines))
-		elog(ERROR, "too many price lines");
 	price->lines[price->nlines++] = (PriceLine){kind, label, amount};
 	price->total += amount;
 }
@@ -37,13 +35,14 @@ fee_ppm(int64 own, const Settings *settings, Setting setting)
 
 /* For a stay that the rules allow. */
 void
-price_stay(const Listing *listing, List *rates, List *taxes, const Settings *settings,
+price_stay(const Listing *listing, List *rates, const Settings *settings,
 		   const Stay *stay, Price *price)
 {
 	int64 nights = stay->nights.end - stay->nights.first;
 	int64 extra_guests = Max(stay->guests - listing->guests_included, 0);
 	int64 nightly = 0, taxable;
-	ListCell *cell;
+	Tax taxes[MAX_TAXES];
+	int ntaxes = listing_taxes(listing, taxes);
 
 	for (DateADT night = stay->nights.first; night < stay->nights.end; night++)
 		nightly += rate_on(listing, rates, night)->price;
@@ -70,14 +69,10 @@ price_stay(const Listing *listing, List *rates, List *taxes, const Settings *set
 		price, "service_fee", "Service fee",
 		share_of(taxable, fee_ppm(listing->guest_fee, settings, SETTING_GUEST_FEE)));
 
-	foreach(cell, taxes)
-	{
-		const Tax *tax = lfirst(cell);
-
+	for (const Tax *tax = taxes; tax < taxes + ntaxes; tax++)
 		add_line(price, "tax", tax->name,
 				 share_of(taxable, tax->ppm) +
 					 nights * (tax->per_night + stay->guests * tax->per_guest_night));
-	}
 }
 
 Jsonb *

@@ -28,8 +28,8 @@ typedef struct Price
 	PriceLine lines[5 + MAX_TAXES];
 } Price;
 
-extern void price_stay(const Listing *listing, List *rates, List *taxes,
-					   const Settings *settings, const Stay *stay, Price *price);
+extern void price_stay(const Listing *listing, List *rates, const Settings *settings,
+					   const Stay *stay, Price *price);
 extern Jsonb *price_lines(const Price *price);
 
 #endif

@@ -50,6 +50,9 @@ quote_check(ListingReader *reader, const Listing *listing, const Stay *stay,
 	const DateRules *arrival;
 	Outcome outcome;
 
+	if (!nights_are_free(reader, listing->id, nights, listing->prep_nights,
+						 &quote->any_expired))
+		return OUTCOME_UNAVAILABLE;
 	if (!listing->listed)
 		return OUTCOME_UNLISTED;
 	outcome =
@@ -59,9 +62,6 @@ quote_check(ListingReader *reader, const Listing *listing, const Stay *stay,
 		return outcome;
 	if (stay->guests > listing->max_guests)
 		return OUTCOME_TOO_MANY_GUESTS;
-	if (!nights_are_free(reader, listing->id, nights, listing->prep_nights,
-						 &quote->any_expired))
-		return OUTCOME_UNAVAILABLE;
 
 	quote->rates = read_rates(reader, listing, (Nights){nights.first, nights.end + 1});
 	arrival = &rate_on(listing, quote->rates, nights.first)->rules;
@@ -103,8 +103,7 @@ stay_quote(PG_FUNCTION_ARGS)
 		TimestampTz until = 0;
 
 		settings_read(&settings);
-		price_stay(&listing, quote.rates, read_taxes(reader, listing_id), &settings,
-				   &stay, &price);
+		price_stay(&listing, quote.rates, &settings, &stay, &price);
 		row.values[TOTAL] = Int64GetDatum(price.total);
 		row.values[LINES] = JsonbPGetDatum(price_lines(&price));
 		row.nulls[TOTAL] = row.nulls[LINES] = false;

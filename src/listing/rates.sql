@@ -46,6 +46,7 @@ BEGIN
     DELETE FROM stay_internal.rate r
     WHERE r.listing_id = listing_id AND r.end_night >= lower(nights) AND r.first_night <= upper(nights);
     INSERT INTO stay_internal.rate SELECT * FROM unnest(wanted);
+    UPDATE stay_internal.listing l SET has_had_rates = true WHERE l.listing_id = listing_id AND NOT l.has_had_rates;
 
     PERFORM stay_internal.calendar_changed('calendar.nights_set', listing_id, nights);
     RETURN true;

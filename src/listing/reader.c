@@ -42,7 +42,9 @@ enum
 	COL_GUEST_FEE,
 	COL_HOST_FEE,
 	COL_HOLD_TTL,
-	COL_AMENITIES
+	COL_AMENITIES,
+	COL_TAXES,
+	COL_HAS_HAD_RATES
 };
 
 static Table listing_table = {"listing",
@@ -74,7 +76,9 @@ static Table listing_table = {"listing",
 							   "guest_fee_percent",
 							   "host_fee_percent",
 							   "hold_ttl",
-							   "amenities"}};
+							   "amenities",
+							   "taxes",
+							   "has_had_rates"}};
 
 enum
 {
@@ -91,15 +95,14 @@ static Table rate_table = {"rate",
 						   {"first_night", "end_night", "price", "min_nights",
 							"max_nights", "closed_to_arrival", "closed_to_departure"}};
 
+/* The attributes of stay_internal.tax. */
 enum
 {
-	TAX_NAME,
+	TAX_NAME = 1,
 	TAX_PERCENT,
 	TAX_PER_NIGHT,
 	TAX_PER_GUEST_NIGHT
 };
-
-static Table tax_table = {"tax", {"name", "percent", "per_night", "per_guest_night"}};
 
 enum
 {
@@ -108,8 +111,11 @@ enum
 };
 
 static Table closure_table = {"closure", {"source", "nights"}};
-static Table guard_table = {"listing_guard", {"listing_id", "version"}};
 
+/*
+ * For one listing.  It has one scan open at a time: a B-tree scan takes 27 kB,
+ * and several would make malloc grow and shrink the heap in every call.
+ */
 ListingReader *
 reader_open(void)
 {
@@ -119,13 +125,22 @@ reader_open(void)
 	return reader;
 }
 
+/* This one keeps its scans open from one listing to the next. */
+ListingReader *
+reader_open_for_many(void)
+{
+	ListingReader *reader = reader_open();
+
+	reader->keeps_scans = true;
+	return reader;
+}
+
 void
 reader_close(ListingReader *reader)
 {
 	scan_close(reader->by_id);
 	scan_close(reader->by_place);
 	scan_close(reader->rates);
-	scan_close(reader->taxes);
 	scan_close(reader->occupancy);
 	scan_close(reader->closures);
 	pfree(reader);
@@ -134,6 +149,13 @@ reader_close(ListingReader *reader)
 static RowScan *
 reuse_scan(ListingReader *reader, RowScan **scan, Table *table, const char *index)
 {
+	if (!reader->keeps_scans && reader->last_used && reader->last_used != scan)
+	{
+		scan_close(*reader->last_used);
+		*reader->last_used = NULL;
+	}
+	reader->last_used = scan;
+
 	if (*scan == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(reader->context);
@@ -216,6 +238,8 @@ decode_listing(RowScan *scan, Listing *listing)
 		.base.price = DatumGetInt64(scan_value(scan, COL_NIGHTLY_PRICE)),
 		.base.rules.min_nights = DatumGetInt32(scan_value(scan, COL_MIN_NIGHTS)),
 		.base.rules.max_nights = DatumGetInt32(scan_value(scan, COL_MAX_NIGHTS)),
+		.has_had_rates = DatumGetBool(scan_value(scan, COL_HAS_HAD_RATES)),
+		.taxes = DatumGetArrayTypePCopy(scan_value(scan, COL_TAXES)),
 		.arrival_days = weekdays_value(scan, COL_ARRIVAL_DAYS),
 		.check_in_time = seconds_value(scan, COL_CHECK_IN_TIME),
 		.same_day_cutoff = seconds_value(scan, COL_CUTOFF),
@@ -235,7 +259,7 @@ decode_listing(RowScan *scan, Listing *listing)
 							  DatumGetIntervalP(scan_value(scan, COL_HOLD_TTL)))};
 }
 
-static void
+void
 report_unknown_listing(int64 id)
 {
 	ereport(ERROR, errcode(ERRCODE_STAY_UNKNOWN_ID),
@@ -284,11 +308,14 @@ read_amenities(ListingReader *reader)
 List *
 read_rates(ListingReader *reader, const Listing *listing, Nights nights)
 {
-	RowScan *scan =
-		reader_scan(reader, &reader->rates, &rate_table, "rate_pkey", listing->id);
 	const Rate *base = &listing->base;
 	List *rates = NIL;
+	RowScan *scan;
 
+	if (!listing->has_had_rates)
+		return NIL;
+
+	scan = reader_scan(reader, &reader->rates, &rate_table, "rate_pkey", listing->id);
 	scan_where(scan, 2, BTGreaterStrategyNumber, DateADTGetDatum(nights.first));
 	while (scan_next(scan) &&
 		   DatumGetDateADT(scan_value(scan, RATE_FIRST_NIGHT)) < nights.end)
@@ -313,24 +340,30 @@ read_rates(ListingReader *reader, const Listing *listing, Nights nights)
 	return rates;
 }
 
-/* The listing's Taxes, by name. */
-List *
-read_taxes(ListingReader *reader, int64 listing_id)
+/* Unpacks a listing's taxes, of which there is room for MAX_TAXES, and counts them. */
+int
+listing_taxes(const Listing *listing, Tax *taxes)
 {
-	RowScan *scan =
-		reader_scan(reader, &reader->taxes, &tax_table, "tax_pkey", listing_id);
-	List *taxes = NIL;
+	Datum *rows;
+	int count;
 
-	while (scan_next(scan))
+	deconstruct_array(listing->taxes, ARR_ELEMTYPE(listing->taxes), -1, false,
+					  TYPALIGN_DOUBLE, &rows, NULL, &count);
+	if (count > MAX_TAXES)
+		elog(ERROR, "listing %lld has too many taxes", (long long) listing->id);
+
+	for (int i = 0; i < count; i++)
 	{
-		Tax *tax = palloc(sizeof(Tax));
+		HeapTupleHeader row = DatumGetHeapTupleHeader(rows[i]);
+		bool isnull;
 
-		*tax = (Tax){string_value(scan, TAX_NAME), ppm_value(scan, TAX_PERCENT),
-					 DatumGetInt64(scan_value(scan, TAX_PER_NIGHT)),
-					 DatumGetInt64(scan_value(scan, TAX_PER_GUEST_NIGHT))};
-		taxes = lappend(taxes, tax);
+		taxes[i] =
+			(Tax){TextDatumGetCString(GetAttributeByNum(row, TAX_NAME, &isnull)),
+				  percent_to_ppm(GetAttributeByNum(row, TAX_PERCENT, &isnull)),
+				  DatumGetInt64(GetAttributeByNum(row, TAX_PER_NIGHT, &isnull)),
+				  DatumGetInt64(GetAttributeByNum(row, TAX_PER_GUEST_NIGHT, &isnull))};
 	}
-	return taxes;
+	return count;
 }
 
 List *
@@ -350,26 +383,4 @@ read_closures(ListingReader *reader, int64 listing_id)
 		closures = lappend(closures, closure);
 	}
 	return closures;
-}
-
-GuardResult
-listing_guard_take(int64 listing_id)
-{
-	GuardResult result = guard_take(&guard_table, "listing_guard_pkey", listing_id);
-
-	if (result == GUARD_MISSING)
-		report_unknown_listing(listing_id);
-	return result;
-}
-
-PG_FUNCTION_INFO_V1(stay_lock_listing);
-Datum
-stay_lock_listing(PG_FUNCTION_ARGS)
-{
-	int64 listing_id = DatumGetInt64(required_argument(fcinfo, 0, "listing_id"));
-
-	writes_begin();
-	listing_guard_take(listing_id);
-	writes_end();
-	PG_RETURN_VOID();
 }

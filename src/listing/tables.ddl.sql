@@ -33,7 +33,15 @@ INSERT INTO stay_internal.policy VALUES
     ('strict', '14 days', '48 hours', true);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.policy', 'WHERE NOT built_in');
 
--- validate.sql has the limits of these columns, and C relies on them.
+CREATE TYPE stay_internal.tax AS (
+    name            text COLLATE "C",
+    percent         numeric,
+    per_night       bigint,
+    per_guest_night bigint
+);
+
+-- validate.sql has the limits of these columns, and C relies on them.  The last
+-- two spare most quotes a look at another table, and save_listing() leaves them.
 CREATE TABLE stay_internal.listing (
     listing_id               bigint PRIMARY KEY,
     host_id                  bigint NOT NULL,
@@ -65,7 +73,9 @@ CREATE TABLE stay_internal.listing (
     hold_ttl                 interval,
     amenities                text[] NOT NULL,
     title                    text,
-    details                  jsonb NOT NULL
+    details                  jsonb NOT NULL,
+    taxes                    stay_internal.tax[] NOT NULL, -- by name
+    has_had_rates            boolean NOT NULL
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.listing', '');
 
@@ -85,21 +95,12 @@ CREATE TABLE stay_internal.listing_guard (
 ) WITH (fillfactor = 70);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.listing_guard', '');
 
--- No foreign key leads to the listing: a parallel pg_restore loads an extension's
--- tables in any order, with their constraints in force.  Writers hold the guard,
--- listings are never deleted, and check_calendars() looks for orphans.
-CREATE TABLE stay_internal.tax (
-    listing_id      bigint,
-    name            text COLLATE "C",
-    percent         numeric NOT NULL,
-    per_night       bigint NOT NULL,
-    per_guest_night bigint NOT NULL,
-    PRIMARY KEY (listing_id, name)
-);
-SELECT pg_catalog.pg_extension_config_dump('stay_internal.tax', '');
-
 -- What differs from the listing's own price and rules on the nights
 -- [first_night, end_night).  Runs do not overlap, and equal neighbours are one.
+--
+-- No foreign key leads to the listing, here or below: a parallel pg_restore loads
+-- an extension's tables in any order, with their constraints in force.  Listings
+-- are never deleted, and check_calendars() looks for orphans.
 CREATE TABLE stay_internal.rate (
     listing_id          bigint,
     first_night         date NOT NULL,
@@ -125,7 +126,6 @@ CREATE TABLE stay_internal.occupancy (
     check_out   date NOT NULL,
     prep_nights integer NOT NULL,
     expires_at  timestamptz,
-    CONSTRAINT occupancy_has_nights CHECK (check_in < check_out),
     CONSTRAINT no_night_sold_twice
         EXCLUDE USING gist (listing_id WITH =, pg_catalog.daterange(check_in, check_out) WITH &&)
 );

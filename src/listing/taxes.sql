@@ -1,5 +1,6 @@
 CREATE OR REPLACE VIEW stay.taxes AS
-SELECT listing_id, name, percent, per_night, per_guest_night FROM stay_internal.tax;
+SELECT l.listing_id, t.name, t.percent, t.per_night, t.per_guest_night
+FROM stay_internal.listing l, unnest(l.taxes) t;
 COMMENT ON VIEW stay.taxes IS 'The taxes of each listing.';
 
 CREATE OR REPLACE FUNCTION stay.set_tax(
@@ -8,7 +9,8 @@ CREATE OR REPLACE FUNCTION stay.set_tax(
 RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 #variable_conflict use_variable
 DECLARE
-    stored stay_internal.tax;
+    stored stay_internal.tax[];
+    wanted stay_internal.tax[];
     tax stay_internal.tax;
 BEGIN
     PERFORM stay_internal.require('name', name),
@@ -22,23 +24,23 @@ BEGIN
         RETURN ROW('not_allowed'::text);
     END IF;
 
-    DELETE FROM stay_internal.tax t WHERE t.listing_id = listing_id AND t.name = name
-    RETURNING * INTO stored;
-    tax := ROW(listing_id, name,
-        CASE WHEN 'percent' = ANY (reset) THEN 0 ELSE coalesce(percent, stored.percent, 0) END,
-        CASE WHEN 'per_night' = ANY (reset) THEN 0 ELSE coalesce(per_night, stored.per_night, 0) END,
+    SELECT l.taxes INTO stored FROM stay_internal.listing l WHERE l.listing_id = listing_id;
+    SELECT * INTO tax FROM unnest(stored) t WHERE t.name = name;
+    tax := ROW(name,
+        CASE WHEN 'percent' = ANY (reset) THEN 0 ELSE coalesce(percent, tax.percent, 0) END,
+        CASE WHEN 'per_night' = ANY (reset) THEN 0 ELSE coalesce(per_night, tax.per_night, 0) END,
         CASE WHEN 'per_guest_night' = ANY (reset) THEN 0
-             ELSE coalesce(per_guest_night, stored.per_guest_night, 0) END);
+             ELSE coalesce(per_guest_night, tax.per_guest_night, 0) END);
 
-    IF (tax.percent, tax.per_night, tax.per_guest_night) <> (0, 0, 0) THEN
-        INSERT INTO stay_internal.tax SELECT tax.*;
-        PERFORM stay_internal.check_range('the number of taxes', count(*), 0, 16)
-        FROM stay_internal.tax t WHERE t.listing_id = listing_id;
-    END IF;
+    wanted := ARRAY(SELECT ROW(t.*)::stay_internal.tax
+                    FROM (SELECT * FROM unnest(stored) s WHERE s.name <> name UNION ALL SELECT tax.*) t
+                    WHERE (t.percent, t.per_night, t.per_guest_night) <> (0, 0, 0)
+                    ORDER BY t.name COLLATE "C");
+    PERFORM stay_internal.check_range('the number of taxes', cardinality(wanted), 0, 16);
 
-    IF (tax.percent, tax.per_night, tax.per_guest_night) <>
-       (coalesce(stored.percent, 0), coalesce(stored.per_night, 0), coalesce(stored.per_guest_night, 0)) THEN
-        PERFORM stay_internal.emit('listing.tax_changed', to_jsonb(tax));
+    IF wanted <> stored THEN
+        UPDATE stay_internal.listing l SET taxes = wanted WHERE l.listing_id = listing_id;
+        PERFORM stay_internal.emit('listing.tax_changed', jsonb_build_object('listing_id', listing_id) || to_jsonb(tax));
     END IF;
     RETURN ROW('ok'::text);
 END

@@ -48,9 +48,13 @@ BEGIN ATOMIC
     WHERE r.first_night < r.earlier_end
 
     UNION ALL
+    SELECT 'rates_ignored', 'listing ' || l.listing_id, 'it has rates, but is not marked so'
+    FROM stay_internal.listing l
+    WHERE NOT l.has_had_rates AND EXISTS (SELECT FROM stay_internal.rate r WHERE r.listing_id = l.listing_id)
+
+    UNION ALL
     SELECT 'unknown_listing', x.subject, format('listing %s does not exist', x.listing_id)
     FROM (SELECT b.listing_id, 'booking ' || b.booking_id FROM stay_internal.booking b
-          UNION ALL SELECT DISTINCT t.listing_id, 'taxes' FROM stay_internal.tax t
           UNION ALL SELECT DISTINCT r.listing_id, 'rates' FROM stay_internal.rate r
           UNION ALL SELECT DISTINCT c.listing_id, 'closed nights' FROM stay_internal.closure c
          ) x (listing_id, subject)

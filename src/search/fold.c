@@ -138,7 +138,7 @@ write_tiles(ListingReader *reader, TermCache *terms, PlaceRange places,
 static int
 repack(TermCache *terms, int64 *place, int most)
 {
-	ListingReader *reader = reader_open();
+	ListingReader *reader = reader_open_for_many();
 	PlaceRange whole = tile_delete_at(*place), done = whole;
 	int count, written;
 	TileEntry *entries = read_entries(reader, &done, (most + 1) * TILE_SLOTS, &count);

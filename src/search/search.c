@@ -128,7 +128,7 @@ return_hit(FunctionCallInfo fcinfo, Search *search, const Settings *settings,
 	read_listing(reader, hit->listing_id, &listing);
 	if (search->has_dates)
 		price_stay(&listing, read_rates(reader, &listing, search->stay.nights),
-				   read_taxes(reader, listing.id), settings, &search->stay, &price);
+				   settings, &search->stay, &price);
 
 	result_append(fcinfo, &(Row){{Int64GetDatum(listing.id), Int64GetDatum(price.total),
 								  CStringGetTextDatum(listing.currency),
@@ -146,7 +146,7 @@ stay_search(PG_FUNCTION_ARGS)
 	int count;
 
 	read_arguments(fcinfo, &search);
-	search.reader = reader_open();
+	search.reader = reader_open_for_many();
 	gather_matches(&search);
 
 	InitMaterializedSRF(fcinfo, 0);

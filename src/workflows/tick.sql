@@ -1,6 +1,8 @@
 -- Ends some of the holds and requests whose time is up.  It passes over a
--- listing that is in use, so it waits for no booking.
-CREATE OR REPLACE FUNCTION stay_internal.sweep_bookings() RETURNS integer LANGUAGE plpgsql AS $$
+-- listing that is in use, so it waits for no booking.  The settings keep it to
+-- a scan of booking_open that stops early, whatever the statistics last saw.
+CREATE OR REPLACE FUNCTION stay_internal.sweep_bookings() RETURNS integer
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
     due bigint;
     b stay_internal.booking;
@@ -10,7 +12,6 @@ BEGIN
         SELECT s.booking_id
         FROM stay_internal.booking s JOIN stay_internal.listing_guard g USING (listing_id)
         WHERE (s.state = 'hold' OR s.state = 'pending_host') AND s.expires_at <= stay.now()
-        ORDER BY s.expires_at
         LIMIT 500
         FOR NO KEY UPDATE OF g SKIP LOCKED
     LOOP

@@ -1,5 +1,5 @@
 -- Every run starts with every night free.
 TRUNCATE bare, night, locked, stay_internal.occupancy, stay_internal.booking, stay_internal.guest_guard,
-         stay_internal.idempotency_key, stay_internal.event, stay_internal.listing_change;
+         stay_internal.event, stay_internal.listing_change;
 VACUUM stay_internal.listing_guard, lockable;
 CHECKPOINT;

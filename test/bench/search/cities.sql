@@ -17,16 +17,15 @@ INSERT INTO stay_internal.listing (
     listing_id, host_id, longitude, latitude, nightly_price, cleaning_fee, extra_guest_fee, check_in_time,
     max_guests, guests_included, min_nights, max_nights, prep_nights, booking_window_days, instant_book,
     status, currency, time_zone, cancellation_policy, room_type, rating, weekly_discount_percent,
-    amenities, title, details)
+    amenities, title, details, taxes, has_had_rates)
 SELECT id, id / 3, lon, lat, 3000 + (random() * 27000)::int, 4000, 1000, '15:00',
        1 + (random() * 5)::int, 2, 1 + (random() * 2)::int, 365, 0, 730, random() < 0.6,
        'listed', 'EUR', 'Europe/Lisbon', 'flexible',
        CASE WHEN random() < 0.7 THEN 'entire home' ELSE 'private room' END, round(5 - 2 * random()::numeric ^ 2, 2), 10,
        ARRAY(SELECT 'a' || a FROM generate_series(1, 30) a WHERE random() < 1.8 / (a + 1) + 0 * id),
-       'Listing ' || id, '{}'
+       'Listing ' || id, '{}', '{"(city tax,0,0,200)"}', id % 10 = 0
 FROM new;
 INSERT INTO stay_internal.listing_guard SELECT id, 0 FROM new;
-INSERT INTO stay_internal.tax SELECT id, 'city tax', 0, 0, 200 FROM new;
 
 -- In each four weeks of the year, one stay of 1 to 27 nights: half of all nights.
 INSERT INTO stay_internal.occupancy (listing_id, booking_id, check_in, check_out, prep_nights)

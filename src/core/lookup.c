@@ -1,0 +1,117 @@
+/*
+ * lookup.c
+ *		Finding stay's relations, columns and comparison functions.
+ *
+ * A hold needs some forty of these.  With many backends to a CPU each trip to
+ * the catalog caches is several misses in the CPU's own, so the answers are kept
+ * in two small arrays, where a newcomer simply replaces what it collides with.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "catalog/namespace.h"
+#include "common/hashfn.h"
+#include "utils/inval.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+
+#include "core/rows.h"
+
+static struct
+{
+	const char *name;
+	Oid relid;
+} relations[256];
+
+static struct
+{
+	Oid family;
+	Oid type;
+	int strategy;
+	RegProcedure function;
+} comparisons[64];
+
+static void
+forget_lookups(Datum unused, int cache, uint32 hash)
+{
+	memset(relations, 0, sizeof(relations));
+	memset(comparisons, 0, sizeof(comparisons));
+}
+
+void
+lookups_init(void)
+{
+	CacheRegisterSyscacheCallback(RELNAMENSP, forget_lookups, (Datum) 0);
+}
+
+static void
+report_missing(const char *kind, const char *name)
+{
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("%s \"%s\" is missing from schema stay_internal", kind, name),
+			errhint("The library may be newer than the extension. "
+					"Run ALTER EXTENSION stay UPDATE."));
+}
+
+/* The name must be a constant: it is remembered by its address. */
+Oid
+internal_relation(const char *name)
+{
+	int i = murmurhash32((uintptr_t) name) % lengthof(relations);
+
+	if (relations[i].name != name)
+	{
+		Oid relid = get_relname_relid(name, get_namespace_oid("stay_internal", false));
+
+		if (!OidIsValid(relid))
+			report_missing("relation", name);
+		relations[i].name = name;
+		relations[i].relid = relid;
+	}
+	return relations[i].relid;
+}
+
+/* Opens a table, and finds its columns if it is not the one last seen. */
+Relation
+internal_table_open(Table *table, LOCKMODE mode)
+{
+	Oid relid = internal_relation(table->name);
+	Relation heap = table_open(relid, mode);
+
+	if (table->relid != relid || table->natts != RelationGetNumberOfAttributes(heap))
+	{
+		table->relid = InvalidOid;
+		for (int i = 0; i < TABLE_MAX_COLUMNS && table->columns[i]; i++)
+		{
+			table->attnums[i] = get_attnum(relid, table->columns[i]);
+			if (table->attnums[i] == InvalidAttrNumber)
+				report_missing("column", table->columns[i]);
+		}
+		table->natts = RelationGetNumberOfAttributes(heap);
+		table->relid = relid;
+	}
+	return heap;
+}
+
+/* The function behind a strategy on an index's column, which counts from 1. */
+RegProcedure
+index_comparison(Relation index, AttrNumber column, StrategyNumber strategy)
+{
+	Oid family = index->rd_opfamily[column - 1];
+	Oid type = index->rd_opcintype[column - 1];
+	int i = murmurhash32(type * 32 + strategy) % lengthof(comparisons);
+
+	if (comparisons[i].family != family || comparisons[i].type != type ||
+		comparisons[i].strategy != strategy)
+	{
+		RegProcedure function =
+			get_opcode(get_opfamily_member(family, type, type, strategy));
+
+		comparisons[i].family = family;
+		comparisons[i].type = type;
+		comparisons[i].strategy = strategy;
+		comparisons[i].function = function;
+	}
+	return comparisons[i].function;
+}
