@@ -15,7 +15,9 @@ sql() { psql -XqAt -v ON_ERROR_STOP=1 "$@"; }
 # Prints the transactions a second of a pgbench script: script, clients, options.
 # A run with any error fails the benchmark.
 throughput() {
-	pgbench --no-vacuum --protocol=prepared --random-seed="${round:-1}" --time="$seconds" \
+	local length=(--time="$seconds")
+	[[ $* != *--transactions=* ]] || length=()
+	pgbench --no-vacuum --protocol=prepared --random-seed="${round:-1}" "${length[@]}" \
 		--file="$1" --client="$2" --jobs=$(($2 > 1 ? 2 : 1)) "${@:3}" |
 		awk '/failed transactions/ && $5 > 0 { exit 1 } /^tps/ { print $3 }'
 }
@@ -62,5 +64,5 @@ for benchmark in "${@%/}"; do
 done
 
 echo
-echo "$("$PG_CONFIG" --version), $(nproc) cores, median of $rounds runs of $seconds s"
+echo "$("$PG_CONFIG" --version), $(nproc) cores, median of $rounds runs"
 cat "$scratch/report"

@@ -112,7 +112,7 @@ visit_tiles(Gatherer *gatherer, int copy)
 	MemoryContext caller = MemoryContextSwitchTo(gatherer->scratch);
 	bool any = false;
 
-	while (scan_next(tile))
+	while (tile_next(tile))
 	{
 		const TileListings *head;
 		int size;

@@ -130,6 +130,7 @@ extern Tile tile_unpacked(PlaceRange places, DateADT refresh_on);
 /* tiles.c */
 extern bool tiles_exist(void);
 extern RowScan *tiles_overlapping(const BOX *box);
+extern bool tile_next(RowScan *scan);
 extern PlaceRange tile_places(RowScan *scan);
 extern const BOX *tile_bounds(RowScan *scan);
 extern const void *tile_part(RowScan *scan, TilePart part, Size item_size, int *count);

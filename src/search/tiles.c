@@ -40,6 +40,26 @@ tiles_overlapping(const BOX *box)
 	return scan;
 }
 
+/*
+ * Moves to the next tile, and asks for all of it from memory.  Each part's length
+ * says where the next begins, so otherwise the cache misses come one by one.
+ */
+bool
+tile_next(RowScan *scan)
+{
+	if (!scan_next(scan))
+		return false;
+#ifdef __GNUC__
+	{
+		HeapTuple row = ExecFetchSlotHeapTuple(scan->slot, false, NULL);
+
+		for (Size offset = 0; offset < row->t_len; offset += 64)
+			__builtin_prefetch((char *) row->t_data + offset);
+	}
+#endif
+	return true;
+}
+
 PlaceRange
 tile_places(RowScan *scan)
 {

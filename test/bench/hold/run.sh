@@ -1,10 +1,11 @@
-# shellcheck shell=bash disable=SC2154 # scripts/bench.sh sets scratch
+# shellcheck shell=bash disable=SC2154 # scripts/bench.sh sets scratch and seconds
 # 64 clients try to hold nights: spread over 10,000 listings, and then all the same ones.
 
+# A fixed number, since calendars fill up: every method meets the same refusals.
 attempts() {
 	sql -f empty.sql
 	cat "$workload" "$1" >"$scratch/$1"
-	throughput "$scratch/$1" 64 --define=turn=0
+	throughput "$scratch/$1" 64 --define=turn=0 --transactions=$((seconds * 200))
 }
 
 bare() { attempts bare.sql; }
@@ -17,6 +18,8 @@ report_holds() {
 	report "hold, $1: bare insert" "$(median bare)" '%.0f/s'
 	report "hold, $1: stay.hold" "$(median hold)" '%.0f/s'
 	report "hold, $1: ratio" "$(median hold) / $(median bare)" '%.2fx' "$2"
+	report "hold, $1: attempts that succeed" \
+		"100 * $(sql -c 'SELECT count(*) FROM stay.bookings') / (64 * 200 * $seconds)" '%.0f%%'
 	[[ -z $(sql -c 'SELECT * FROM stay.check_invariants()') ]] || die "an invariant is broken"
 }
 

@@ -14,7 +14,7 @@ BEGIN
     LOOP
         day := date '2027-01-10' + 30 + (random() * 300)::int;
         CASE logged % 10
-        WHEN 0 THEN PERFORM stay.update_listing(id, cleaning_fee => 4100);
+        WHEN 0 THEN PERFORM stay.update_listing(id, nightly_price => 19900);
         WHEN 1 THEN PERFORM stay.block(id, daterange(day, day + 4));
         WHEN 2 THEN PERFORM stay.set_nights(id, daterange(day, day + 14), price => 19900);
         ELSE PERFORM stay.hold('k', id, id, day, day + 4);
