@@ -88,6 +88,12 @@ clock_now(void)
 	return fixed_clock ? *fixed_clock : GetCurrentStatementStartTimestamp();
 }
 
+bool
+clock_is_fixed(void)
+{
+	return fixed_clock != NULL;
+}
+
 /*
  * Finds a zone by its name in the zone database.  pg_tzset() would also take a
  * POSIX rule such as "UTC+3", whose sign is the reverse of what people mean;

@@ -19,6 +19,12 @@ required_argument(FunctionCallInfo fcinfo, int number, const char *name)
 	return PG_GETARG_DATUM(number);
 }
 
+char *
+optional_string(FunctionCallInfo fcinfo, int number)
+{
+	return PG_ARGISNULL(number) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(number));
+}
+
 /* An idempotency key or a provider's reference. */
 text *
 key_argument(FunctionCallInfo fcinfo, int number, const char *name)

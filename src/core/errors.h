@@ -22,11 +22,13 @@
 #define ERRCODE_STAY_MIXED_CURRENCIES MAKE_SQLSTATE('S', 'T', '0', '1', '0')
 #define ERRCODE_STAY_NO_EXCHANGE_RATE MAKE_SQLSTATE('S', 'T', '0', '1', '1')
 #define ERRCODE_STAY_BAD_FILE MAKE_SQLSTATE('S', 'T', '0', '1', '2')
+#define ERRCODE_STAY_BACKLOG_FULL MAKE_SQLSTATE('S', 'T', '0', '1', '3')
 
 /* The longest idempotency key or provider reference, in bytes. */
 #define MAX_KEY_BYTES 255
 
 extern Datum required_argument(FunctionCallInfo fcinfo, int number, const char *name);
+extern char *optional_string(FunctionCallInfo fcinfo, int number);
 extern text *key_argument(FunctionCallInfo fcinfo, int number, const char *name);
 extern void check_range(const char *name, int64 value, int64 low, int64 high);
 

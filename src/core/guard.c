@@ -35,7 +35,7 @@ take(Table *table, const char *index, int64 id, bool insist)
 		result = GUARD_MISSING;
 	else if (!written_by_this_transaction(scan))
 	{
-		if (!(insist ? row_lock(scan) : row_try_lock(scan)))
+		if (!(insist ? row_lock(scan) : row_try_lock(scan, true)))
 			result = GUARD_CHANGED;
 		if (insist || result == GUARD_UNCHANGED)
 		{

@@ -19,6 +19,7 @@
 #include "executor/tuptable.h"
 #include "nodes/execnodes.h"
 #include "storage/lockdefs.h"
+#include "utils/builtins.h"
 #include "utils/relcache.h"
 #include "utils/snapshot.h"
 
@@ -103,6 +104,20 @@ scan_is_null(RowScan *scan, int column)
 	return slot_attisnull(scan->slot, scan->table->attnums[column]);
 }
 
+/* A copy of a text column, or NULL. */
+static inline char *
+scan_string(RowScan *scan, int column)
+{
+	return scan_is_null(scan, column) ? NULL
+									  : TextDatumGetCString(scan_value(scan, column));
+}
+
+static inline Datum
+scan_value_or(RowScan *scan, int column, Datum otherwise)
+{
+	return scan_is_null(scan, column) ? otherwise : scan_value(scan, column);
+}
+
 /* write.c */
 extern void writes_begin(void);
 extern void writes_refresh(void);
@@ -112,11 +127,13 @@ extern RowWriter *writer_open(Table *table);
 extern void writer_insert(RowWriter *writer, const Row *row);
 extern bool writer_insert_if_new(RowWriter *writer, const Row *row);
 extern void writer_update(RowWriter *writer, RowScan *scan, int column, Datum value);
+extern void row_replace(RowScan *scan, const Row *row);
 extern void writer_close(RowWriter *writer);
 extern void row_insert(Table *table, const Row *row);
 extern void row_delete(RowScan *scan);
 extern bool row_lock(RowScan *scan);
-extern bool row_try_lock(RowScan *scan);
+extern bool row_try_lock(RowScan *scan, bool wait);
+extern bool row_try_delete(RowScan *scan, bool wait);
 extern int64 next_id(const char *sequence);
 
 #endif

@@ -44,6 +44,15 @@ static const SettingDefinition definitions[SETTING_COUNT] = {
 		 "How long after its start extend_hold can make a hold last."},
 	[SETTING_MAX_OPEN_HOLDS] = {"max_open_holds", TYPE_COUNT, "10", "1", "1000000000",
 								"How many unpaid holds a guest can have at once."},
+	[SETTING_JOB_RETENTION] =
+		{"job_retention", TYPE_DURATION, "1 day", "0 seconds", "3650 days",
+		 "How long finished jobs are kept.  Dead letters are kept for good."},
+	[SETTING_WORKER_TIMEOUT] =
+		{"worker_timeout", TYPE_DURATION, "30 seconds", "1 second", "1 day",
+		 "How long a worker can be silent before it counts as gone."},
+	[SETTING_TARGET_UTILIZATION] =
+		{"target_utilization_percent", TYPE_PERCENT, "80", "0", "100",
+		 "How busy opportunistic jobs may make the workers."},
 };
 
 enum

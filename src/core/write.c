@@ -189,6 +189,20 @@ writer_update(RowWriter *writer, RowScan *scan, int column, Datum value)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Changes every column of the scan's current row, which is locked. */
+void
+row_replace(RowScan *scan, const Row *row)
+{
+	RowWriter *writer = writer_open(scan->table);
+	MemoryContext caller = begin_row(writer, false);
+
+	store_row(writer, row);
+	ExecSimpleRelationUpdate(writer->target, writer->estate, NULL, scan->slot,
+							 writer->slot);
+	MemoryContextSwitchTo(caller);
+	writer_close(writer);
+}
+
 void
 writer_close(RowWriter *writer)
 {
@@ -249,10 +263,10 @@ row_lock(RowScan *scan)
 
 /*
  * Locks the row only if nobody has changed it since the snapshot or is doing so.
- * Otherwise waits until they have finished, and returns false with no lock.
+ * Otherwise returns false with no lock; if "wait", only when they have finished.
  */
 bool
-row_try_lock(RowScan *scan)
+row_try_lock(RowScan *scan, bool wait)
 {
 	ItemPointerData tid = scan->slot->tts_tid;
 	TM_FailureData failure;
@@ -263,8 +277,30 @@ row_try_lock(RowScan *scan)
 							  GetCurrentCommandId(true), LockTupleNoKeyExclusive,
 							  LockWaitSkip, 0, &failure);
 
-	if (result == TM_WouldBlock && TransactionIdIsValid(failure.xmax))
+	if (wait && result == TM_WouldBlock && TransactionIdIsValid(failure.xmax))
 		XactLockTableWait(failure.xmax, scan->heap, &tid, XLTW_Lock);
+	return result == TM_Ok;
+}
+
+/*
+ * Deletes the row unless another transaction has changed or deleted it.  Without
+ * "wait", a row that is in use counts as such, at any isolation level, as with
+ * SKIP LOCKED.  No trigger fires.
+ */
+bool
+row_try_delete(RowScan *scan, bool wait)
+{
+	TM_FailureData failure;
+	TM_Result result;
+
+	LockRelationOid(RelationGetRelid(scan->heap), RowExclusiveLock);
+	result =
+		table_tuple_delete(scan->heap, &scan->slot->tts_tid, GetCurrentCommandId(true),
+						   GetActiveSnapshot(), InvalidSnapshot, wait, &failure, false);
+
+	if (wait && IsolationUsesXactSnapshot() &&
+		(result == TM_Updated || result == TM_Deleted))
+		report_concurrent_update();
 	return result == TM_Ok;
 }
 

@@ -177,19 +177,6 @@ reader_scan(ListingReader *reader, RowScan **scan, Table *table, const char *ind
 	return *scan;
 }
 
-static Datum
-value_or(RowScan *scan, int column, Datum otherwise)
-{
-	return scan_is_null(scan, column) ? otherwise : scan_value(scan, column);
-}
-
-static char *
-string_value(RowScan *scan, int column)
-{
-	return scan_is_null(scan, column) ? NULL
-									  : TextDatumGetCString(scan_value(scan, column));
-}
-
 static int64
 ppm_value(RowScan *scan, int column)
 {
@@ -200,7 +187,8 @@ ppm_value(RowScan *scan, int column)
 static int32
 seconds_value(RowScan *scan, int column)
 {
-	return DatumGetTimeADT(value_or(scan, column, TimeADTGetDatum(USECS_PER_DAY))) /
+	return DatumGetTimeADT(
+			   scan_value_or(scan, column, TimeADTGetDatum(USECS_PER_DAY))) /
 		   USECS_PER_SEC;
 }
 
@@ -228,12 +216,12 @@ decode_listing(RowScan *scan, Listing *listing)
 		.host_id = DatumGetInt64(scan_value(scan, COL_HOST_ID)),
 		.position = {DatumGetFloat8(scan_value(scan, COL_LONGITUDE)),
 					 DatumGetFloat8(scan_value(scan, COL_LATITUDE))},
-		.listed = strcmp(string_value(scan, COL_STATUS), "listed") == 0,
+		.listed = strcmp(scan_string(scan, COL_STATUS), "listed") == 0,
 		.instant_book = DatumGetBool(scan_value(scan, COL_INSTANT_BOOK)),
-		.time_zone = string_value(scan, COL_TIME_ZONE),
-		.currency = string_value(scan, COL_CURRENCY),
-		.cancellation_policy = string_value(scan, COL_POLICY),
-		.room_type = string_value(scan, COL_ROOM_TYPE),
+		.time_zone = scan_string(scan, COL_TIME_ZONE),
+		.currency = scan_string(scan, COL_CURRENCY),
+		.cancellation_policy = scan_string(scan, COL_POLICY),
+		.room_type = scan_string(scan, COL_ROOM_TYPE),
 		.rating = rating == UNSET ? UNSET : rating / 100,
 		.base.price = DatumGetInt64(scan_value(scan, COL_NIGHTLY_PRICE)),
 		.base.rules.min_nights = DatumGetInt32(scan_value(scan, COL_MIN_NIGHTS)),
@@ -325,16 +313,16 @@ read_rates(ListingReader *reader, const Listing *listing, Nights nights)
 		*rate = (Rate){
 			.nights = {DatumGetDateADT(scan_value(scan, RATE_FIRST_NIGHT)),
 					   DatumGetDateADT(scan_value(scan, RATE_END_NIGHT))},
-			.price =
-				DatumGetInt64(value_or(scan, RATE_PRICE, Int64GetDatum(base->price))),
-			.rules.min_nights = DatumGetInt32(
-				value_or(scan, RATE_MIN_NIGHTS, Int32GetDatum(base->rules.min_nights))),
-			.rules.max_nights = DatumGetInt32(
-				value_or(scan, RATE_MAX_NIGHTS, Int32GetDatum(base->rules.max_nights))),
+			.price = DatumGetInt64(
+				scan_value_or(scan, RATE_PRICE, Int64GetDatum(base->price))),
+			.rules.min_nights = DatumGetInt32(scan_value_or(
+				scan, RATE_MIN_NIGHTS, Int32GetDatum(base->rules.min_nights))),
+			.rules.max_nights = DatumGetInt32(scan_value_or(
+				scan, RATE_MAX_NIGHTS, Int32GetDatum(base->rules.max_nights))),
 			.rules.closed_to_arrival = DatumGetBool(
-				value_or(scan, RATE_CLOSED_TO_ARRIVAL, BoolGetDatum(false))),
+				scan_value_or(scan, RATE_CLOSED_TO_ARRIVAL, BoolGetDatum(false))),
 			.rules.closed_to_departure = DatumGetBool(
-				value_or(scan, RATE_CLOSED_TO_DEPARTURE, BoolGetDatum(false)))};
+				scan_value_or(scan, RATE_CLOSED_TO_DEPARTURE, BoolGetDatum(false)))};
 		rates = lappend(rates, rate);
 	}
 	return rates;
@@ -377,7 +365,7 @@ read_closures(ListingReader *reader, int64 listing_id)
 	{
 		Closure *closure = palloc(sizeof(Closure));
 
-		closure->external = *string_value(scan, CLOSURE_SOURCE) != '\0';
+		closure->external = *scan_string(scan, CLOSURE_SOURCE) != '\0';
 		closure->nights =
 			(NightSet *) PG_DETOAST_DATUM_COPY(scan_value(scan, CLOSURE_NIGHTS));
 		closures = lappend(closures, closure);

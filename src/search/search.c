@@ -32,12 +32,6 @@ enum
 	ARG_CURRENCY
 };
 
-static char *
-optional_string(FunctionCallInfo fcinfo, int number)
-{
-	return PG_ARGISNULL(number) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(number));
-}
-
 static void
 read_area(FunctionCallInfo fcinfo, Area *area)
 {

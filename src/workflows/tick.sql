@@ -33,6 +33,7 @@ DECLARE
 BEGIN
     done := stay_internal.fold_tiles();
     done := done + stay_internal.checkpoint_balances();
+    done := done + stay_internal.control_jobs();
     -- Last, since the guards that it takes keep bookings waiting until commit.
     RETURN done + stay_internal.sweep_bookings();
 END

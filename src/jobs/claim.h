@@ -1,0 +1,32 @@
+/*
+ * claim.h
+ *		Handing jobs to a worker: by criticality, then deadline, then in turn.
+ *
+ * A claim never waits for another transaction.
+ */
+#ifndef STAY_CLAIM_H
+#define STAY_CLAIM_H
+
+#include "nodes/pg_list.h"
+
+#include "jobs/job.h"
+
+typedef struct ClaimRequest
+{
+	const char *worker;
+	int max_jobs;
+	bool handlers; /* for the tasks that have a handler, and not for those with none */
+	bool by_name;  /* for these tasks only */
+	List *tasks;
+} ClaimRequest;
+
+/* The Task belongs to the board, and lasts until the next claim. */
+typedef struct ClaimedJob
+{
+	Job job;
+	const Task *task;
+} ClaimedJob;
+
+extern List *claim_jobs(const ClaimRequest *request);
+
+#endif

@@ -1,0 +1,126 @@
+-- Setting up gates; see gate.h.
+
+CREATE OR REPLACE FUNCTION stay_internal.gate_of(task_id integer, kind text)
+RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN task_id * 8 - 1 + array_position(
+    ARRAY['rate', 'concurrency', 'budget', 'retries', 'downstream', 'opportunistic'], kind);
+
+CREATE OR REPLACE FUNCTION stay_internal.microseconds(span interval)
+RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN extract(epoch FROM span) * 1e6;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_duration(name text, span interval, low interval, high interval)
+RETURNS void LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    IF span NOT BETWEEN low AND high THEN
+        RAISE invalid_parameter_value
+            USING MESSAGE = format('%s must be between %s and %s, not %s', name, low, high, span);
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.busy_permits(gate_id integer)
+RETURNS integer LANGUAGE sql STABLE
+RETURN (SELECT count(*) FROM stay_internal.permit p
+        WHERE p.permit_id >= gate_id::bigint << 16 AND p.permit_id < (gate_id + 1)::bigint << 16
+          AND p.free_at > stay.now());
+
+-- Gives a gate so many permits, or with NULL no limit.  Returns whether that is a
+-- change.  Rows of permits are never deleted, since running jobs may hold them.
+CREATE OR REPLACE FUNCTION stay_internal.set_gate(gate_id integer, permits integer, period bigint DEFAULT NULL)
+RETURNS boolean LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+BEGIN
+    IF permits IS NULL THEN
+        DELETE FROM stay_internal.gate g WHERE g.gate_id = gate_id;
+    ELSIF EXISTS (SELECT FROM stay_internal.gate g
+                  WHERE g.gate_id = gate_id AND g.permits = permits AND g.period IS NOT DISTINCT FROM period) THEN
+        RETURN false;
+    ELSE
+        INSERT INTO stay_internal.gate VALUES (gate_id, permits, period)
+        ON CONFLICT ON CONSTRAINT gate_pkey DO UPDATE SET permits = excluded.permits, period = excluded.period;
+    END IF;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+
+    INSERT INTO stay_internal.permit
+    SELECT n.id, '-infinity', 0
+    FROM generate_series(gate_id::bigint << 16, (gate_id::bigint << 16) + permits - 1) n (id)
+    WHERE NOT EXISTS (SELECT FROM stay_internal.permit p WHERE p.permit_id = n.id);
+    PERFORM stay_internal.signal_gate(gate_id);
+    RETURN true;
+END
+$$;
+
+-- So many starts in so many seconds, all of which may come at once, up to 1,000.
+CREATE OR REPLACE FUNCTION stay_internal.set_rate(
+    gate_id integer, starts double precision, seconds double precision DEFAULT 1)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    burst constant integer := CASE WHEN starts >= 1000 THEN 1000 WHEN starts >= 1 THEN floor(starts)
+                                   WHEN starts > 0 THEN 1 END;
+BEGIN
+    RETURN stay_internal.set_gate(gate_id, burst, ceil(least(1e6 * seconds * burst / starts, 1e15))::bigint);
+END
+$$;
+
+-- A budget is a rate through the mean cost, which counts as a second until it is measured.
+CREATE OR REPLACE FUNCTION stay_internal.set_budget(task_id integer)
+RETURNS boolean LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+BEGIN
+    RETURN (SELECT stay_internal.set_rate(stay_internal.gate_of(task_id, 'budget'),
+                                          t.budget / greatest(coalesce(m.mean_seconds, 1), 1e-4))
+            FROM stay_internal.task t LEFT JOIN stay_internal.task_measure m USING (task_id)
+            WHERE t.task_id = task_id);
+END
+$$;
+
+-- The gate of a downstream, which is made with the defaults if it is new.
+CREATE OR REPLACE FUNCTION stay_internal.downstream_gate(name text)
+RETURNS integer LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    id integer;
+BEGIN
+    PERFORM stay_internal.check_key('downstream', name);
+    IF NOT EXISTS (SELECT FROM stay_internal.gate g WHERE g.downstream = name) THEN
+        INSERT INTO stay_internal.gate
+        VALUES (stay_internal.gate_of(nextval('stay_internal.task_id')::integer, 'downstream'),
+                0, NULL, name, 4, 1000, 1e6, stay.now(), NULL)
+        ON CONFLICT (downstream) DO NOTHING
+        RETURNING gate_id INTO id;
+        PERFORM stay_internal.set_gate(id, 4) WHERE id IS NOT NULL;
+    END IF;
+    RETURN (SELECT g.gate_id FROM stay_internal.gate g WHERE g.downstream = name);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.define_downstream(
+    downstream text, initial_limit integer DEFAULT 4, max_limit integer DEFAULT 1000,
+    aimd_window interval DEFAULT '1 second')
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    stored stay_internal.gate;
+    id integer;
+BEGIN
+    PERFORM stay_internal.require('downstream', downstream),
+            stay_internal.require('initial_limit', initial_limit),
+            stay_internal.require('max_limit', max_limit),
+            stay_internal.require('aimd_window', aimd_window),
+            stay_internal.check_range('max_limit', max_limit, 1, 10000),
+            stay_internal.check_range('initial_limit', initial_limit, 1, max_limit),
+            stay_internal.check_duration('aimd_window', aimd_window, '1 millisecond', '1 day');
+    id := stay_internal.downstream_gate(downstream);
+    SELECT * INTO stored FROM stay_internal.gate g WHERE g.gate_id = id FOR NO KEY UPDATE;
+
+    -- The same definition again keeps the limit that has been learnt.
+    UPDATE stay_internal.gate g
+    SET initial_permits = initial_limit, max_permits = max_limit, aimd_window = stay_internal.microseconds(aimd_window)
+    WHERE g.gate_id = id;
+    PERFORM stay_internal.set_gate(id, CASE WHEN initial_limit = stored.initial_permits
+                                            THEN least(stored.permits, max_limit) ELSE initial_limit END);
+END
+$$;
+COMMENT ON FUNCTION stay.define_downstream IS
+    'Sets how the concurrency limit that a downstream''s tasks share starts, and how far and how fast it adapts.';

@@ -1,0 +1,83 @@
+-- Cancelling jobs, and sending dead letters again.
+
+CREATE OR REPLACE FUNCTION stay_internal.end_waiting(job_id bigint, state text) RETURNS boolean
+    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_end_waiting';
+
+CREATE OR REPLACE FUNCTION stay_internal.cancel_job(caller text, job_id bigint)
+RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    task stay_internal.task;
+    letter stay_internal.dead_job;
+BEGIN
+    PERFORM stay_internal.require('job_id', job_id);
+    SELECT t.* INTO task FROM stay_internal.task t
+    WHERE t.task_id IN (SELECT j.task_id FROM stay_internal.waiting_job j WHERE j.job_id = job_id
+                        UNION ALL
+                        SELECT j.task_id FROM stay_internal.dead_job j WHERE j.job_id = job_id);
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+
+    -- Who may enqueue may cancel.
+    IF NOT pg_has_role(caller, 'stay_admin', 'USAGE') AND (
+        starts_with(task.name, 'stay.') OR task.enqueuers IS NOT NULL
+        AND pg_has_role(caller, to_regrole(quote_ident(task.enqueuers)), 'USAGE') IS NOT TRUE) THEN
+        RAISE insufficient_privilege
+            USING MESSAGE = format('permission denied to cancel jobs of task "%s"', task.name);
+    END IF;
+
+    DELETE FROM stay_internal.dead_job j WHERE j.job_id = job_id RETURNING * INTO letter;
+    IF NOT FOUND THEN
+        RETURN stay_internal.end_waiting(job_id, 'cancelled');
+    END IF;
+    letter.state := 'cancelled';
+    letter.finished_at := stay.now();
+    INSERT INTO stay_internal.finished_job SELECT letter.*;
+    RETURN true;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.cancel_job(job_id bigint)
+RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME', 'stay_as_caller';
+COMMENT ON FUNCTION stay.cancel_job IS
+    'Cancels a waiting job, or discards a dead letter.  False for any other job.';
+
+CREATE OR REPLACE FUNCTION stay.resend_jobs(task text, job_ids bigint[] DEFAULT NULL)
+RETURNS integer LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    t constant stay_internal.task := stay_internal.find_task(task);
+    letter stay_internal.dead_job;
+    resent integer := 0;
+BEGIN
+    FOR letter IN
+        SELECT * FROM stay_internal.dead_job j
+        WHERE j.task_id = t.task_id AND (job_ids IS NULL OR j.job_id = ANY (job_ids))
+        ORDER BY j.job_id FOR UPDATE
+    LOOP
+        -- It stays where it is while a newer job has its key.
+        IF letter.dedup_key IS NOT NULL THEN
+            INSERT INTO stay_internal.job_key VALUES (letter.job_id, t.task_id, letter.dedup_key) ON CONFLICT DO NOTHING;
+            CONTINUE WHEN NOT FOUND;
+        END IF;
+        DELETE FROM stay_internal.dead_job j WHERE j.job_id = letter.job_id;
+
+        -- Attempts go on counting, so that none from before can finish it.  It joins
+        -- the lane of retries (see job.h), so that the retry budget spreads a crowd.
+        letter.spent_attempts := letter.attempt;
+        letter.deadline := stay.now() + extract(epoch FROM t.deadline) * interval '1 second';
+        letter.run_at := stay.now();
+        letter.due := stay.now();
+        letter.lane := (t.task_id::bigint << 19) | (letter.region_id << 3) | 5;
+        letter.state := NULL;
+        letter.finished_at := NULL;
+        INSERT INTO stay_internal.waiting_job SELECT letter.*;
+        resent := resent + 1;
+    END LOOP;
+
+    PERFORM stay_internal.signal_everything();
+    RETURN resent;
+END
+$$;
+COMMENT ON FUNCTION stay.resend_jobs IS
+    'Gives a task''s dead letters, or the named ones, a new deadline and new attempts.  Returns how many.';

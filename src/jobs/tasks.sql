@@ -1,0 +1,151 @@
+-- Defining, pausing and resuming tasks.
+
+CREATE OR REPLACE FUNCTION stay_internal.check_criticality(name text) RETURNS integer
+    LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_check_criticality';
+
+CREATE OR REPLACE FUNCTION stay_internal.criticality_name(criticality integer)
+RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (ARRAY['critical', 'high', 'normal', 'low'])[criticality + 1];
+
+CREATE OR REPLACE FUNCTION stay_internal.find_task(name text)
+RETURNS stay_internal.task LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    task stay_internal.task;
+BEGIN
+    PERFORM stay_internal.require('task', name);
+    SELECT * INTO task FROM stay_internal.task t WHERE t.name = find_task.name;
+    IF NOT FOUND THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('task "%s" does not exist', name);
+    END IF;
+    RETURN task;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_role(name text)
+RETURNS void LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    PERFORM quote_ident(name)::regrole;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_handler(caller text, handler text)
+RETURNS void LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    IF NOT has_function_privilege(caller, handler || '(jsonb)', 'EXECUTE') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied for function %s', handler);
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_task_name(name text)
+RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    PERFORM stay_internal.check_key('task', name);
+    IF starts_with(name, 'stay.') THEN
+        RAISE reserved_name USING MESSAGE = format('task "%s" has the prefix that is reserved for stay', name);
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.define_task(
+    caller text, task text, handler text, criticality text, deadline interval, quota text,
+    rate_per_second double precision, max_concurrency integer, downstream text, max_attempts integer,
+    lease interval, run_late boolean, budget double precision, max_backlog bigint, backoff interval,
+    retry_budget integer, locality integer, enqueuers text, claimers text, time_limit interval,
+    temp_file_limit integer)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    id integer;
+    rank constant integer := stay_internal.check_criticality(criticality);
+    gate integer;
+BEGIN
+    PERFORM stay_internal.check_task_name(task),
+            stay_internal.check_handler(caller, handler),
+            stay_internal.require('quota', quota),
+            stay_internal.require('max_attempts', max_attempts),
+            stay_internal.require('lease', lease),
+            stay_internal.require('run_late', run_late),
+            stay_internal.require('backoff', backoff),
+            stay_internal.check_duration('deadline', deadline, '1 millisecond', '3650 days'),
+            stay_internal.check_duration('lease', lease, '1 millisecond', '30 days'),
+            stay_internal.check_duration('backoff', backoff, '0', '30 days'),
+            stay_internal.check_duration('time_limit', time_limit, '1 millisecond', least(lease, '20 days')),
+            stay_internal.check_range('rate_per_second', rate_per_second::numeric, 0.000001, 1e9),
+            stay_internal.check_range('budget', budget::numeric, 0.000001, 1e6),
+            stay_internal.check_range('max_concurrency', max_concurrency, 1, 10000),
+            stay_internal.check_range('max_attempts', max_attempts, 1, 1e6),
+            stay_internal.check_range('max_backlog', max_backlog, 1, 1e12),
+            stay_internal.check_range('retry_budget', retry_budget, 1, 1e9),
+            stay_internal.check_range('locality', locality, 1, 100),
+            stay_internal.check_range('temp_file_limit', temp_file_limit, 1, 2147483647),
+            stay_internal.check_role(enqueuers),
+            stay_internal.check_role(claimers);
+    IF quota NOT IN ('reserved', 'opportunistic') THEN
+        RAISE invalid_parameter_value
+            USING MESSAGE = format('quota must be reserved or opportunistic, not "%s"', quota);
+    END IF;
+    gate := stay_internal.downstream_gate(downstream);
+
+    INSERT INTO stay_internal.task (task_id, name)
+    SELECT nextval('stay_internal.task_id'), task
+    WHERE NOT EXISTS (SELECT FROM stay_internal.task t WHERE t.name = task)
+    ON CONFLICT ON CONSTRAINT task_name DO NOTHING;
+
+    -- A rollout goes on only if the handler that it would replace stays.
+    UPDATE stay_internal.task t SET candidate_handler = NULL, candidate_owner = NULL, candidate_percent = 0
+    WHERE t.name = task AND t.handler IS DISTINCT FROM handler;
+
+    UPDATE stay_internal.task t
+    SET criticality = rank, run_late = run_late, opportunistic = (quota = 'opportunistic'),
+        deadline = coalesce(deadline, CASE quota WHEN 'opportunistic' THEN interval '24 hours' END),
+        max_attempts = max_attempts, lease = lease, backoff = backoff, retry_budget = retry_budget,
+        rate_per_second = rate_per_second, max_concurrency = max_concurrency, budget = budget,
+        max_backlog = max_backlog, downstream_gate = gate, locality = locality,
+        enqueuers = enqueuers, claimers = claimers, handler = handler, owner = caller,
+        time_limit = coalesce(time_limit, least(lease, '1 minute')), temp_file_limit = temp_file_limit
+    WHERE t.name = task
+    RETURNING t.task_id INTO id;
+
+    PERFORM stay_internal.set_rate(stay_internal.gate_of(id, 'rate'), rate_per_second),
+            stay_internal.set_gate(stay_internal.gate_of(id, 'concurrency'), max_concurrency),
+            stay_internal.set_rate(stay_internal.gate_of(id, 'retries'), retry_budget, 60),
+            stay_internal.set_budget(id),
+            stay_internal.signal_everything();
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.define_task(
+    task text, handler text DEFAULT NULL, criticality text DEFAULT 'normal', deadline interval DEFAULT NULL,
+    quota text DEFAULT 'reserved', rate_per_second double precision DEFAULT NULL,
+    max_concurrency integer DEFAULT NULL, downstream text DEFAULT NULL, max_attempts integer DEFAULT 5,
+    lease interval DEFAULT '5 minutes', run_late boolean DEFAULT false, budget double precision DEFAULT NULL,
+    max_backlog bigint DEFAULT NULL, backoff interval DEFAULT '5 seconds', retry_budget integer DEFAULT 300,
+    locality integer DEFAULT NULL, enqueuers text DEFAULT NULL, claimers text DEFAULT NULL,
+    time_limit interval DEFAULT NULL, temp_file_limit integer DEFAULT 1048576)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'stay_as_caller_with_handler';
+COMMENT ON FUNCTION stay.define_task IS
+    'Defines a task, or replaces its whole definition.  Its handler runs as the role that makes this call.';
+
+CREATE OR REPLACE FUNCTION stay_internal.pause_key(task text) RETURNS integer LANGUAGE sql STABLE
+RETURN CASE WHEN task IS NULL THEN 0 ELSE (stay_internal.find_task(task)).task_id END;
+
+CREATE OR REPLACE FUNCTION stay.pause_jobs(task text DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO stay_internal.pause VALUES (stay_internal.pause_key(task)) ON CONFLICT DO NOTHING;
+    PERFORM stay_internal.signal_everything();
+END
+$$;
+COMMENT ON FUNCTION stay.pause_jobs IS 'Stops claims of a task''s jobs, or with no task of all jobs.';
+
+CREATE OR REPLACE FUNCTION stay.resume_jobs(task text DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    id constant integer := stay_internal.pause_key(task);
+BEGIN
+    DELETE FROM stay_internal.pause p WHERE p.task_id = id;
+    PERFORM stay_internal.signal_everything();
+END
+$$;
+COMMENT ON FUNCTION stay.resume_jobs IS 'Undoes the pause_jobs that had the same argument.';

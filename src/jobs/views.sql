@@ -1,0 +1,90 @@
+CREATE OR REPLACE VIEW stay.jobs AS
+SELECT j.job_id, t.name COLLATE "default" AS task,
+       CASE WHEN j.state IS NOT NULL THEN j.state
+            WHEN j.lease_until > stay.now() THEN 'running'
+            WHEN j.deadline < stay.now() AND NOT t.run_late THEN 'expired'
+            ELSE 'waiting' END AS state,
+       stay_internal.criticality_name(j.criticality) AS criticality, j.attempt, j.payload, j.context,
+       j.dedup_key, r.name COLLATE "default" AS region, j.enqueued_by, j.enqueued_at, j.run_at, j.deadline,
+       j.worker, j.started_at, j.lease_until, j.finished_at, j.error
+FROM (TABLE stay_internal.waiting_job UNION ALL TABLE stay_internal.running_job
+      UNION ALL TABLE stay_internal.finished_job UNION ALL TABLE stay_internal.dead_job) j
+JOIN stay_internal.task t USING (task_id)
+LEFT JOIN stay_internal.region r USING (region_id);
+COMMENT ON VIEW stay.jobs IS 'Every job that has not been pruned.';
+
+CREATE OR REPLACE VIEW stay.dead_letters AS
+SELECT j.job_id, t.name COLLATE "default" AS task, j.attempt, j.payload, j.context, j.error,
+       j.enqueued_at, j.finished_at AS died_at
+FROM stay_internal.dead_job j JOIN stay_internal.task t USING (task_id);
+COMMENT ON VIEW stay.dead_letters IS 'The jobs that have used up their attempts, for resend_jobs or cancel_job.';
+
+CREATE OR REPLACE VIEW stay.tasks AS
+SELECT t.name COLLATE "default" AS task, t.handler, stay_internal.criticality_name(t.criticality) AS criticality,
+       t.deadline, CASE WHEN t.opportunistic THEN 'opportunistic' ELSE 'reserved' END AS quota,
+       t.rate_per_second, t.max_concurrency, d.downstream COLLATE "default", t.max_attempts, t.lease, t.run_late,
+       t.budget, t.max_backlog, t.backoff, t.retry_budget, t.locality, t.enqueuers, t.claimers, t.time_limit,
+       t.temp_file_limit, t.owner, t.candidate_handler, t.candidate_percent,
+       EXISTS (SELECT FROM stay_internal.pause p WHERE p.task_id IN (0, t.task_id)) AS paused
+FROM stay_internal.task t LEFT JOIN stay_internal.gate d ON d.gate_id = t.downstream_gate;
+COMMENT ON VIEW stay.tasks IS 'The definition of each task.';
+
+CREATE OR REPLACE VIEW stay.task_status AS
+SELECT t.name COLLATE "default" AS task,
+       w.backlog, w.future, stay.now() - w.oldest AS oldest_age, coalesce(r.running, 0) AS running,
+       coalesce(f.done, 0) AS done, coalesce(f.expired, 0) + w.expired AS expired, coalesce(d.dead, 0) AS dead_letters,
+       f.waits[1] AS wait_p50, f.waits[2] AS wait_p95, f.waits[3] AS wait_p99,
+       least(t.rate_per_second, b.permits * 1e6 / b.period) AS rate_limit,
+       least(t.max_concurrency, g.permits, CASE WHEN t.opportunistic THEN o.permits END) AS concurrency_limit,
+       m.mean_seconds
+FROM stay_internal.task t
+CROSS JOIN LATERAL (
+    SELECT count(*) FILTER (WHERE s = 'due') AS backlog, count(*) FILTER (WHERE s = 'future') AS future,
+           count(*) FILTER (WHERE s = 'expired') AS expired, min(j.run_at) FILTER (WHERE s = 'due') AS oldest
+    FROM stay_internal.waiting_job j,
+         LATERAL (SELECT CASE WHEN j.deadline < stay.now() AND NOT t.run_late THEN 'expired'
+                              WHEN j.run_at > stay.now() THEN 'future' ELSE 'due' END) c (s)
+    WHERE j.lane >= t.task_id::bigint << 19 AND j.lane < (t.task_id + 1)::bigint << 19) w
+LEFT JOIN (SELECT j.task_id, count(*) AS running FROM stay_internal.running_job j
+           WHERE j.lease_until > stay.now() GROUP BY 1) r USING (task_id)
+LEFT JOIN (SELECT j.task_id, count(*) FILTER (WHERE j.state = 'done') AS done,
+                  count(*) FILTER (WHERE j.state = 'expired') AS expired,
+                  percentile_disc('{0.5,0.95,0.99}'::float8[]) WITHIN GROUP (ORDER BY j.started_at - j.run_at)
+                      FILTER (WHERE j.state = 'done' AND j.finished_at > stay.now() - interval '1 hour') AS waits
+           FROM stay_internal.finished_job j GROUP BY 1) f USING (task_id)
+LEFT JOIN (SELECT j.task_id, count(*) AS dead FROM stay_internal.dead_job j GROUP BY 1) d USING (task_id)
+LEFT JOIN stay_internal.task_measure m USING (task_id)
+LEFT JOIN stay_internal.gate b ON b.gate_id = stay_internal.gate_of(t.task_id, 'budget')
+LEFT JOIN stay_internal.gate g ON g.gate_id = t.downstream_gate
+LEFT JOIN stay_internal.gate o ON o.gate_id = stay_internal.gate_of(0, 'opportunistic');
+COMMENT ON VIEW stay.task_status IS
+    'For each task: its backlog, its outcomes since job_retention, its waits in the last hour, and its limits now.';
+
+CREATE OR REPLACE VIEW stay.downstreams AS
+SELECT g.downstream COLLATE "default", g.permits AS current_limit,
+       (SELECT count(*) FROM stay_internal.permit p
+        WHERE p.permit_id >= g.gate_id::bigint << 16 AND p.permit_id < (g.gate_id + 1)::bigint << 16
+          AND p.free_at > stay.now()) AS running,
+       g.initial_permits AS initial_limit, g.max_permits AS max_limit,
+       g.aimd_window * interval '1 microsecond' AS aimd_window, g.cut_at AS last_halved_at
+FROM stay_internal.gate g WHERE g.downstream IS NOT NULL;
+COMMENT ON VIEW stay.downstreams IS 'Each downstream''s limit, and how much of it is in use.';
+
+CREATE OR REPLACE VIEW stay.workers AS
+SELECT w.name COLLATE "default" AS worker, r.name COLLATE "default" AS region, w.capacity, w.running, w.alive,
+       w.seen_at, w.runs_handlers, w.tasks,
+       ARRAY(SELECT t.name COLLATE "default" FROM stay_internal.task t
+             WHERE t.locality IS NOT NULL AND w.name IN (
+                 SELECT m.name FROM stay_internal.worker_load m
+                 WHERE m.alive AND coalesce(t.name = ANY (m.tasks), m.runs_handlers = (t.handler IS NOT NULL))
+                 ORDER BY stay_internal.affinity(t.name, m.name) DESC LIMIT t.locality)
+             ORDER BY t.name) AS home_of
+FROM stay_internal.worker_load w LEFT JOIN stay_internal.region r USING (region_id);
+COMMENT ON VIEW stay.workers IS 'The registered workers, with the tasks whose locality group each is in.';
+
+CREATE OR REPLACE VIEW stay.traffic AS
+SELECT w.name COLLATE "default" AS worker_region, j.name COLLATE "default" AS job_region, t.share
+FROM stay_internal.traffic t
+JOIN stay_internal.region w ON w.region_id = t.worker_region
+JOIN stay_internal.region j ON j.region_id = t.job_region;
+COMMENT ON VIEW stay.traffic IS 'The share of its claims that each region''s workers make on each region''s jobs.';
