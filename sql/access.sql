@@ -91,6 +91,13 @@ SELECT format('%-60s %s', pg_temp.works_for(statement), statement) FROM statemen
 \set ECHO all
 DROP ROLE regress_stranger;
 
+-- Not even a superuser writes through a view, which would go round every check.
+UPDATE stay.listings SET nightly_price = 1;
+UPDATE stay.bookings SET check_out = check_out + 1;
+DELETE FROM stay.payments;
+INSERT INTO stay.exchange_rates VALUES ('EUR', 'USD', 0, '2027-01-01');
+\echo :SQLSTATE
+
 -- A caller's own objects may have the names of those that stay uses.  Here every
 -- table has an empty twin, and each twin of a function or operator raises.
 -- The session is new, so that stay has looked up nothing yet.

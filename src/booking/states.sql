@@ -22,6 +22,8 @@ SELECT booking_id, listing_id, guest_id, check_in, check_out,
        time_zone, check_in_time, created_at, expires_at
 FROM stay_internal.booking;
 COMMENT ON VIEW stay.bookings IS 'Every booking, with the terms that were frozen when it was held.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.bookings
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use calls such as stay.hold and stay.confirm.');
 
 CREATE OR REPLACE FUNCTION stay_internal.booking_result(outcome text, b stay_internal.booking)
 RETURNS stay.booking_result LANGUAGE sql STABLE

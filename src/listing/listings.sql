@@ -6,6 +6,8 @@ SELECT listing_id, host_id, longitude, latitude, time_zone, currency, nightly_pr
        extra_guest_fee, same_day_cutoff, guest_fee_percent, host_fee_percent, hold_ttl
 FROM stay_internal.listing;
 COMMENT ON VIEW stay.listings IS 'Every listing, drafts and unlisted ones included.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.listings
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.create_listing or stay.update_listing.');
 
 -- Adds a checked listing, unless its id is taken.
 CREATE OR REPLACE FUNCTION stay_internal.add_listing(l stay_internal.listing)

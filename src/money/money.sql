@@ -55,3 +55,5 @@ COMMENT ON FUNCTION stay.set_exchange_rate IS
 CREATE OR REPLACE VIEW stay.exchange_rates AS
 SELECT base, quote, rate, as_of FROM stay_internal.exchange_rate;
 COMMENT ON VIEW stay.exchange_rates IS 'Every recorded exchange rate, in major units.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.exchange_rates
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.set_exchange_rate.');

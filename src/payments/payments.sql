@@ -5,6 +5,8 @@ CREATE OR REPLACE VIEW stay.payments AS
 SELECT provider_ref COLLATE "default", booking_id, amount, currency, outcome, received_at
 FROM stay_internal.payment;
 COMMENT ON VIEW stay.payments IS 'Every payment reported to confirm, with what became of it.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.payments
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.confirm.');
 
 -- The outcome that this payment had, or NULL if it is new.
 CREATE OR REPLACE FUNCTION stay_internal.payment_outcome(
