@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
+#include "access/htup_details.h"
 #include "access/xact.h"
 
 #include "core/guard.h"
@@ -15,13 +15,13 @@ enum
 	COL_VERSION
 };
 
+/* Not by the column xmin, where a frozen row keeps an id that comes round again. */
 static bool
 written_by_this_transaction(RowScan *scan)
 {
-	bool isnull;
-	Datum xmin = slot_getsysattr(scan->slot, MinTransactionIdAttributeNumber, &isnull);
+	HeapTuple row = ExecFetchSlotHeapTuple(scan->slot, false, NULL);
 
-	return TransactionIdIsCurrentTransactionId(DatumGetTransactionId(xmin));
+	return TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row->t_data));
 }
 
 static GuardResult
