@@ -34,6 +34,11 @@ SELECT outcome FROM stay.quote(2, '2027-03-01', '2027-03-02');
 -- One event for each call that changed something.
 SELECT name, payload FROM stay.events ORDER BY event_id;
 
+-- Every zone that the server names will do.
+SELECT count(*) FILTER (WHERE outcome = 'ok') = count(*) AS all_accepted
+FROM pg_timezone_names z, stay.update_listing(2, time_zone => z.name)
+WHERE z.name ~ '[0-9]';
+
 -- Mistakes.
 \i test/lib/error_of.sql
 SELECT pg_temp.error_of(call) FROM unnest(ARRAY[
@@ -43,6 +48,7 @@ SELECT pg_temp.error_of(call) FROM unnest(ARRAY[
     $$create_listing(3, 1, 0, 'NaN', 'UTC', 'EUR', 1)$$,
     $$create_listing(3, 1, 0, 0, 'Europe/Atlantis', 'EUR', 1)$$,
     $$create_listing(3, 1, 0, 0, 'UTC+3', 'EUR', 1)$$,
+    $$create_listing(3, 1, 0, 0, 'Etc/GMT+99', 'EUR', 1)$$,
     $$create_listing(3, 1, 0, 0, 'UTC', 'EURO', 1)$$,
     $$create_listing(3, 1, 0, 0, 'UTC', 'EUR', -1)$$,
     $$create_listing(3, 1, 0, 0, 'UTC', 'EUR', 9223372036854775807)$$,
@@ -58,6 +64,7 @@ SELECT pg_temp.error_of(call) FROM unnest(ARRAY[
     $$update_listing(1, status => 'live')$$,
     $$update_listing(1, weekly_discount_percent => 101)$$,
     $$update_listing(1, hold_ttl => '-1 minute')$$,
+    $$update_listing(1, hold_ttl => '1 year -365 days')$$,
     $$update_listing(1, reset => '{nightly_price}')$$,
     $$update_listing(1, title => 'both', reset => '{title}')$$,
     $$set_nights(1, '[2027-03-01,)', price => 1)$$,

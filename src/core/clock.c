@@ -89,18 +89,32 @@ clock_now(void)
 }
 
 /*
- * Finds a zone by its name in the zone database.  pg_tzset() would also take a
- * POSIX rule such as "UTC+3", whose sign is the reverse of what people mean;
- * of real names only those under Etc/ have digits.
+ * pg_tzset() also takes a POSIX rule such as "UTC+3", whose sign is the reverse
+ * of what people mean.  A rule has digits, and its name comes back in upper
+ * case; of the zones in the database, only a few old ones look like that.
  */
+static bool
+is_posix_rule(const char *name)
+{
+	static const char *const old_zones[] = {"CST6CDT", "EST5EDT", "GMT+0",	"GMT-0",
+											"GMT0",	   "MST7MDT", "PST8PDT"};
+
+	if (!strpbrk(name, "0123456789") || strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
+		return false;
+	for (int i = 0; i < lengthof(old_zones); i++)
+		if (strcmp(name, old_zones[i]) == 0)
+			return false;
+	return true;
+}
+
+/* Finds a zone by its name in the zone database. */
 pg_tz *
 zone_lookup(const char *name)
 {
-	bool is_rule =
-		strpbrk(name, "0123456789") && pg_strncasecmp(name, "Etc/GMT", 7) != 0;
-	pg_tz *zone = is_rule ? NULL : pg_tzset(name);
+	pg_tz *zone = pg_tzset(name);
 
-	if (zone == NULL || !pg_tz_acceptable(zone))
+	if (zone == NULL || is_posix_rule(pg_get_timezone_name(zone)) ||
+		!pg_tz_acceptable(zone))
 		ereport(
 			ERROR, errcode(ERRCODE_STAY_UNKNOWN_TIME_ZONE),
 			errmsg("unknown time zone \"%s\"", name),

@@ -108,7 +108,8 @@ BEGIN
             stay_internal.check_range('prep_nights', l.prep_nights, 0, 30),
             stay_internal.check_range('booking_window_days', l.booking_window_days, 0, 3650),
             stay_internal.check_range('rating', l.rating, 0, 5),
-            stay_internal.check_range('hold_ttl in seconds', extract(epoch FROM l.hold_ttl), 0.001, 2592000),
+            stay_internal.check_range(
+                'hold_ttl in seconds', extract(epoch FROM justify_interval(l.hold_ttl)), 0.001, 2592000),
             stay_internal.check_range('the length of room_type', length(l.room_type), 1, 500),
             stay_internal.check_range('the length of title', length(l.title), 0, 1000),
             stay_internal.check_range('the size of details', octet_length(l.details::text), 0, 1048576),
