@@ -64,6 +64,15 @@ SELECT count(*) FROM stay.search(:lisbon, :march, order_by => 'price');
 SELECT listing_id, total, currency
 FROM stay.search(:lisbon, :march, max_price => 9000, order_by => 'price', currency => 'eur');
 
+-- A price too large to convert comes last, and fails nobody's search.
+BEGIN;
+SELECT stay.update_listing(6, nightly_price => 10000000000000, currency => 'EUR'),
+       stay.set_exchange_rate('EUR', 'IRR', 1000000);
+SELECT ARRAY(SELECT listing_id FROM stay.search(:lisbon, :march, order_by => 'price', currency => 'IRR'));
+SELECT pg_temp.fold();
+SELECT ARRAY(SELECT listing_id FROM stay.search(:lisbon, :march, max_price => 10000000000, currency => 'IRR'));
+ROLLBACK;
+
 -- The antimeridian, from either side and as two halves; and the whole world, more than once.
 SELECT count(stay.create_listing(id, 1, lon, lat, 'Pacific/Fiji', 'FJD', 100))
 FROM (VALUES (11, 179.5, -17), (12, -179.9, -17), (13, 180, -17), (14, -180, -17), (15, 0, 90)) l (id, lon, lat);

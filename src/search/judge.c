@@ -101,12 +101,19 @@ conversion_from(Search *search, const char *currency)
 	return conversion;
 }
 
-/* Converts a nightly price, and says whether it is within the bounds. */
+/*
+ * Converts a nightly price, and says whether it is within the bounds.  One that
+ * would overflow counts as the highest, so that it fails nobody's search.
+ */
 bool
 price_qualifies(const Search *search, const Conversion *conversion, int64 *price)
 {
-	*price =
-		money_scale(*price, conversion->rate.numerator, conversion->rate.denominator);
+	ExchangeRate rate = conversion->rate;
+
+	if ((int128) *price * rate.numerator >= (int128) PG_INT64_MAX * rate.denominator)
+		*price = PG_INT64_MAX;
+	else
+		*price = money_scale(*price, rate.numerator, rate.denominator);
 	return search->min_price <= *price && *price <= search->max_price;
 }
 
