@@ -85,6 +85,11 @@ SELECT night, status FROM stay.calendar(3, '[2027-03-01,2027-03-03)');
 SELECT * FROM stay.create_listing(4, 14, 0, 0, 'UTC', 'EUR', 0);
 SELECT c.outcome, c.total FROM stay.hold('k', 4, 50, '2027-03-01', '2027-03-02') h, stay.confirm(h.booking_id, 'gift') c;
 
+-- On the day of check-in, a late payment is still in time.
+SELECT booking_id AS tonight FROM stay.hold('k', 1, 51, '2027-01-11', '2027-01-12') \gset
+SET stay.clock = '2027-01-11 23:59+00';
+SELECT outcome, state FROM stay.confirm(:tonight, 'tonight');
+
 SELECT payload->>'reason' AS reason, count(*) FROM stay.events WHERE name = 'payment.refund_due' GROUP BY 1 ORDER BY 1;
 SELECT * FROM stay.check_invariants();
 
