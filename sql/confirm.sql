@@ -16,6 +16,7 @@ SELECT outcome, state FROM stay.hold('k', 1, 7, '2027-03-12', '2027-03-15');
 SELECT outcome, state FROM stay.extend_hold(:first, '2027-01-10 13:00+00');
 
 -- A second payment is owed back, once.
+SELECT stay.balance('guest_owed:7', 'EUR');
 SELECT outcome, state FROM stay.confirm(:first, 'pay-2');
 SELECT outcome, state FROM stay.confirm(:first, 'pay-2');
 SELECT stay.balance('guest:7', 'EUR'), stay.balance('guest_owed:7', 'EUR');

@@ -28,6 +28,7 @@ SELECT name, value, default_value FROM stay.settings WHERE value <> default_valu
 
 SELECT stay.configure('guest_fee', '5');
 SELECT stay.configure('guest_fee_percent', '101');
+SELECT stay.configure('guest_fee_percent', 'NaN');
 SELECT stay.configure('guest_fee_percent', 'ten');
 SELECT stay.configure('hold_ttl', '-1 minute');
 SELECT stay.configure('hold_ttl', '100000000 years');

@@ -69,6 +69,14 @@ SELECT stay.configure('max_open_holds', 1);
 SET stay.clock = '2027-01-10 13:30+00';
 SELECT outcome FROM stay.hold('cap13', 6, 30, '2027-05-14', '2027-05-15');
 
+-- One round sweeps them all, though they share a listing: 100 and the 12 above.
+SELECT count(h.booking_id) FROM generate_series(1, 100) g,
+    stay.hold('k', 6, 100 + g, date '2027-07-01' + g, date '2027-07-02' + g) h;
+BEGIN;
+SET LOCAL stay.clock = '2027-01-10 15:00+00';
+SELECT stay_internal.sweep_bookings() - 1 AS swept_but_for_the_rival;
+ROLLBACK;
+
 -- The table itself refuses a night sold twice.
 \set VERBOSITY terse
 INSERT INTO stay_internal.occupancy VALUES (6, 1, '2027-05-13', '2027-05-15', 0, NULL);

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -79,7 +81,15 @@ parse_value(SettingType type, const char *text)
 	if (type == TYPE_COUNT)
 		return pg_strtoint64(text);
 	if (type == TYPE_PERCENT)
-		return percent_to_ppm(call_input(numeric_in, text));
+	{
+		Datum percent = call_input(numeric_in, text);
+
+		/* NaN and the infinities are out of range too. */
+		return fabs(DatumGetFloat8(
+				   DirectFunctionCall1(numeric_float8_no_overflow, percent))) < 1e9
+				   ? percent_to_ppm(percent)
+				   : -1;
+	}
 
 	/* A negative or enormous part is out of range whatever the others are. */
 	interval = DatumGetIntervalP(call_input(interval_in, text));

@@ -56,7 +56,7 @@ account_scan_open(void)
 }
 
 /* Fills in the rest of an account from its name and currency. */
-static bool
+bool
 account_find(RowScan *scan, Account *account)
 {
 	scan_reset(scan);

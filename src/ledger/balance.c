@@ -121,6 +121,13 @@ stay_balance(PG_FUNCTION_ARGS)
 	RowScan *scan = account_scan_open();
 	Datum balance;
 
+	/* Nobody can know when a booking will first need a reserved account. */
+	if (account_is_reserved(account.name) && !account_find(scan, &account))
+	{
+		scan_close(scan);
+		PG_RETURN_INT64(0);
+	}
+
 	account_get(scan, &account);
 	scan_close(scan);
 	if (!account.allow_negative && as_of == DT_NOEND)

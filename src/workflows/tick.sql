@@ -8,12 +8,12 @@ DECLARE
     b stay_internal.booking;
     swept integer := 0;
 BEGIN
-    FOR due IN
+    FOREACH due IN ARRAY ARRAY(
         SELECT s.booking_id
         FROM stay_internal.booking s JOIN stay_internal.listing_guard g USING (listing_id)
         WHERE (s.state = 'hold' OR s.state = 'pending_host') AND s.expires_at <= stay.now()
         LIMIT 500
-        FOR NO KEY UPDATE OF g SKIP LOCKED
+        FOR NO KEY UPDATE OF g SKIP LOCKED)
     LOOP
         -- It may have been paid for since the query began.
         b := stay_internal.lock_booking(due);
