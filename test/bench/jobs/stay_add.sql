@@ -1,0 +1,1 @@
+SELECT stay.enqueue('1', '{"user": 1}');
