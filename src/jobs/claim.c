@@ -20,6 +20,8 @@
 /* An opportunistic job is urgent for this last part of its task's deadline. */
 #define URGENT_FRACTION 8
 
+#define TURNS_PER_BATCH 2
+
 /* A rate, a concurrency, a budget, a downstream and the opportunistic share. */
 #define MAX_GATES 5
 
@@ -32,6 +34,7 @@ typedef struct Claim
 	char *role;
 	int32 region;
 	int32 drawn_region;
+	int jobs_per_turn;
 	List *gates;   /* read so far */
 	List *claimed; /* ClaimedJobs */
 } Claim;
@@ -44,6 +47,7 @@ typedef struct Contender
 	Position position;
 	uint64 turn;
 	bool vetted;
+	int streak; /* the jobs that it has had in this turn */
 	Lane *lane;
 } Contender;
 
@@ -190,6 +194,12 @@ urgent_from(const Lane *lane)
 	return lane->bound.due - lane->owner->task.deadline / URGENT_FRACTION;
 }
 
+static uint64
+last_turn(const Lane *lane)
+{
+	return Max(lane->owner->turn, turn_of(lane->owner->task.id));
+}
+
 /* Spare work comes after all other work, and the drawn region before the others. */
 static void
 rank(const Claim *claim, Contender *contender)
@@ -203,7 +213,8 @@ rank(const Claim *claim, Contender *contender)
 	contender->tier =
 		(contender->spare_only * CRITICALITIES + LANE_RANK(lane->id)) * 2 + elsewhere;
 	contender->position = lane->bound;
-	contender->turn = Max(lane->owner->turn, turn_of(lane->owner->task.id));
+	if (contender->streak == 0)
+		contender->turn = last_turn(lane);
 }
 
 /* Positive if the left comes first. */
@@ -295,6 +306,9 @@ try_contender(Claim *claim, LaneCursor *cursor, RowWriter **writer,
 		return false;
 	contender->vetted = true;
 
+	/* Another claim may have given the task its turn meanwhile. */
+	if (contender->streak == 0 && contender->turn < last_turn(lane))
+		return true;
 	if (!cursor_peek(cursor, lane))
 		return false;
 	if (lane->bound.due != contender->position.due)
@@ -313,7 +327,9 @@ try_contender(Claim *claim, LaneCursor *cursor, RowWriter **writer,
 		*writer = writer_open(&running_jobs);
 	job_put_running(*writer, &claimed.job);
 
-	lane->owner->turn = turn_take(claimed.task->id);
+	if (contender->streak == 0)
+		lane->owner->turn = turn_take(claimed.task->id);
+	contender->streak = (contender->streak + 1) % claim->jobs_per_turn;
 	claim->claimed = lappend(
 		claim->claimed, memcpy(palloc(sizeof(claimed)), &claimed, sizeof(claimed)));
 	return true;
@@ -330,6 +346,11 @@ pick_jobs(Claim *claim)
 	heap = rank_lanes(claim);
 	if (binaryheap_empty(heap))
 		return;
+
+	/* A batch that cannot reach every lane anyway reads runs of jobs from a few. */
+	claim->jobs_per_turn = 1;
+	if (heap->bh_size > claim->request->max_jobs)
+		claim->jobs_per_turn = Max(claim->request->max_jobs / TURNS_PER_BATCH, 1);
 
 	cursor_open(&cursor);
 	while (!binaryheap_empty(heap) &&

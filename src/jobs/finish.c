@@ -33,10 +33,8 @@ open_running(void)
  * it needs a new snapshot, and so replaces *scan.
  */
 static bool
-take_running(RowScan **scan, int64 id, int32 attempt, Job *job)
+take_running(RowScan **scan, const char *role, int64 id, int32 attempt, Job *job)
 {
-	const char *role = NULL;
-
 	for (;;)
 	{
 		scan_reset(*scan);
@@ -48,7 +46,6 @@ take_running(RowScan **scan, int64 id, int32 attempt, Job *job)
 		if (job->attempt != attempt || job->lease_until <= clock_now())
 			return false;
 
-		role = role ? role : GetUserNameFromId(GetUserId(), false);
 		if (strcmp(role, job->claimed_by) != 0)
 			ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 					errmsg("job %lld was claimed by role \"%s\", not \"%s\"",
@@ -66,7 +63,8 @@ static bool
 take_one_running(int64 id, int32 attempt, Job *job)
 {
 	RowScan *scan = open_running();
-	bool taken = take_running(&scan, id, attempt, job);
+	bool taken =
+		take_running(&scan, GetUserNameFromId(GetUserId(), false), id, attempt, job);
 
 	scan_close(scan);
 	return taken;
@@ -230,28 +228,56 @@ elements_argument(FunctionCallInfo fcinfo, int number, const char *name,
 	return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 }
 
+typedef struct Attempt
+{
+	int64 job_id;
+	int32 number;
+} Attempt;
+
+static int
+compare_attempts(const void *left, const void *right)
+{
+	const Attempt *a = left, *b = right;
+
+	return (a->job_id > b->job_id) - (a->job_id < b->job_id);
+}
+
+/* In order of id, so that two batches with jobs in common cannot deadlock. */
+static Attempt *
+attempts_arguments(FunctionCallInfo fcinfo, int *count)
+{
+	void *ids, *numbers;
+	int nids = elements_argument(fcinfo, 0, "job_ids", &ids);
+	Attempt *attempts;
+
+	*count = elements_argument(fcinfo, 1, "attempts", &numbers);
+	if (nids != *count)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("there are %d job_ids but %d attempts", nids, *count));
+	check_range("the number of job_ids", nids, 0, MAX_BATCH);
+
+	attempts = palloc(nids * sizeof(Attempt));
+	for (int i = 0; i < nids; i++)
+		attempts[i] = (Attempt){((int64 *) ids)[i], ((int32 *) numbers)[i]};
+	qsort(attempts, nids, sizeof(Attempt), compare_attempts);
+	return attempts;
+}
+
 PG_FUNCTION_INFO_V1(stay_complete_many);
 Datum
 stay_complete_many(PG_FUNCTION_ARGS)
 {
-	void *ids, *attempts;
-	int count = elements_argument(fcinfo, 0, "job_ids", &ids);
-	int nattempts = elements_argument(fcinfo, 1, "attempts", &attempts);
-	int taken = 0;
+	const char *role = GetUserNameFromId(GetUserId(), false);
+	int count, taken = 0;
+	Attempt *attempts = attempts_arguments(fcinfo, &count);
+	Job *jobs = palloc(count * sizeof(Job));
 	RowWriter *writer;
 	RowScan *scan;
-	Job *jobs;
-
-	if (count != nattempts)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("there are %d job_ids but %d attempts", count, nattempts));
-	check_range("the number of job_ids", count, 0, MAX_BATCH);
-	jobs = palloc(count * sizeof(Job));
 
 	writes_begin();
 	scan = open_running();
 	for (int i = 0; i < count; i++)
-		taken += take_running(&scan, ((int64 *) ids)[i], ((int32 *) attempts)[i],
+		taken += take_running(&scan, role, attempts[i].job_id, attempts[i].number,
 							  &jobs[taken]);
 	scan_close(scan);
 
