@@ -11,3 +11,8 @@ GRANT EXECUTE ON FUNCTION stay_internal.setting_definitions TO stay_reader;
 
 GRANT EXECUTE ON FUNCTION stay.now TO stay_reader, stay_worker;
 GRANT EXECUTE ON FUNCTION stay.configure(text, text), stay.configure(text, numeric) TO stay_admin;
+
+GRANT SELECT ON stay.cursors TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay.read_events TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay.acknowledge_events TO stay_app;
+GRANT EXECUTE ON FUNCTION stay.create_cursor, stay.drop_cursor TO stay_admin;

@@ -19,3 +19,12 @@ CREATE TABLE stay_internal.event (
 );
 ALTER TABLE stay_internal.event ALTER payload SET STATISTICS 0;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.event', '');
+
+-- See cursors.sql.  Ids up to the horizon were drawn by transactions before horizon_xid.
+CREATE TABLE stay_internal.event_cursor (
+    horizon     bigint NOT NULL DEFAULT 0,
+    horizon_xid xid8 NOT NULL DEFAULT '0',
+    name        text COLLATE "C" PRIMARY KEY,
+    unread      int8multirange NOT NULL
+) WITH (fillfactor = 50);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.event_cursor', '');

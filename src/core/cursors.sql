@@ -1,0 +1,176 @@
+-- Reading the outbox by a named cursor.
+--
+-- Ids are not in commit order, so a cursor is no position: it is the set of ids
+-- that have not been acknowledged.  An id whose event commits late is still in
+-- the set when it does.  Those who emit know nothing of cursors, and nobody
+-- waits for anybody.
+--
+-- The id of an event that was rolled back would stay in the set for good, so
+-- advance_cursor() forgets such gaps once no transaction can fill them.  That is
+-- only tidying: a long transaction puts it off, and delays no event.
+
+CREATE OR REPLACE FUNCTION stay_internal.next_xid() RETURNS xid8
+    LANGUAGE c AS 'MODULE_PATHNAME', 'stay_next_xid';
+
+CREATE OR REPLACE FUNCTION stay_internal.events_among(ids int8multirange, max_events integer)
+RETURNS SETOF stay.events LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT e.*
+    FROM unnest(ids) r (span),
+         LATERAL (SELECT * FROM stay.events v
+                  WHERE v.event_id >= lower(r.span) AND v.event_id < coalesce(upper(r.span), 9223372036854775807)
+                  ORDER BY v.event_id LIMIT max_events) e
+    ORDER BY e.event_id LIMIT max_events;
+END;
+
+-- Unless it is from the start, it has all ids but those that this snapshot sees.
+CREATE OR REPLACE FUNCTION stay_internal.add_cursor(name text, from_start boolean)
+RETURNS void LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.require('from_start', from_start);
+    IF EXISTS (SELECT FROM stay_internal.event_cursor c WHERE c.name = name) THEN
+        RETURN;
+    END IF;
+
+    INSERT INTO stay_internal.event_cursor (name, unread)
+    SELECT name, range_agg(int8range(s.id + 1, s.next))
+    FROM (SELECT seen.id, lead(seen.id) OVER (ORDER BY seen.id)
+          FROM (SELECT 0::bigint UNION ALL SELECT e.event_id FROM stay_internal.event e WHERE NOT from_start) seen (id)
+         ) s (id, next)
+    WHERE s.next IS DISTINCT FROM s.id + 1
+    ON CONFLICT DO NOTHING;
+END
+$$;
+
+-- Takes ids out of a cursor, and forgets the gaps that are settled.
+--
+-- The tests are one statement, so the snapshot that shows the old transactions
+-- to have ended also shows their events.  After a restore horizon_xid is another
+-- cluster's, but then any value will do: the transactions that it stood for are
+-- gone.  It must only be kept from lying far ahead.
+CREATE OR REPLACE FUNCTION stay_internal.advance_cursor(name text, ids bigint[])
+RETURNS void LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    c stay_internal.event_cursor;
+    newest bigint;
+    oldest_unread bigint;
+    settled boolean;
+BEGIN
+    SELECT * INTO STRICT c FROM stay_internal.event_cursor s WHERE s.name = name FOR UPDATE;
+    c.unread := c.unread - (SELECT coalesce(range_agg(int8range(id, id + 1)), '{}') FROM unnest(ids) id);
+
+    SELECT pg_snapshot_xmin(pg_current_snapshot()) >= c.horizon_xid,
+           (SELECT coalesce(max(e.event_id), 0) FROM stay_internal.event e),
+           (SELECT e.event_id FROM stay_internal.events_among(c.unread, 1) e)
+    INTO settled, newest, oldest_unread;
+
+    IF settled THEN
+        c.unread := c.unread * int8multirange(int8range(least(c.horizon, newest, oldest_unread), NULL));
+        c.horizon := newest;
+        c.horizon_xid := stay_internal.next_xid();
+    END IF;
+
+    UPDATE stay_internal.event_cursor s
+    SET unread = c.unread, horizon = c.horizon, horizon_xid = least(c.horizon_xid, stay_internal.next_xid())
+    WHERE s.name = name;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_cursor_name(name text)
+RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    PERFORM stay_internal.check_key('cursor', name);
+    IF starts_with(name, 'stay.') THEN
+        RAISE reserved_name USING MESSAGE = format('cursor "%s" has the prefix that is reserved for stay', name);
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.unread_of(name text)
+RETURNS int8multirange LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    ids constant int8multirange := (SELECT c.unread FROM stay_internal.event_cursor c WHERE c.name = unread_of.name);
+BEGIN
+    IF ids IS NULL THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('cursor "%s" does not exist', name);
+    END IF;
+    RETURN ids;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.create_cursor(cursor text, from_start boolean DEFAULT false)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM stay_internal.check_cursor_name(cursor);
+    PERFORM stay_internal.add_cursor(cursor, from_start);
+END
+$$;
+COMMENT ON FUNCTION stay.create_cursor IS
+    'Makes a cursor on the events that commit from now on, or on all.  One that exists keeps its place.';
+
+CREATE OR REPLACE FUNCTION stay.drop_cursor(cursor text)
+RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM stay_internal.check_cursor_name(cursor);
+    DELETE FROM stay_internal.event_cursor c WHERE c.name = cursor;
+    RETURN FOUND;
+END
+$$;
+COMMENT ON FUNCTION stay.drop_cursor IS 'Drops a cursor.  False if there was none.';
+
+CREATE OR REPLACE FUNCTION stay.read_events(cursor text, max_events integer DEFAULT 100)
+RETURNS SETOF stay.events LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM stay_internal.check_cursor_name(cursor),
+            stay_internal.require('max_events', max_events),
+            stay_internal.check_range('max_events', max_events, 1, 100000);
+    RETURN QUERY SELECT * FROM stay_internal.events_among(stay_internal.unread_of(cursor), max_events);
+END
+$$;
+COMMENT ON FUNCTION stay.read_events IS
+    'The oldest events that a cursor has not acknowledged, those that committed late among them.';
+
+CREATE OR REPLACE FUNCTION stay.acknowledge_events(cursor text, event_ids bigint[])
+RETURNS integer LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    unread int8multirange;
+    fresh bigint[];
+    unknown bigint;
+BEGIN
+    PERFORM stay_internal.check_cursor_name(cursor), stay_internal.require('event_ids', event_ids);
+    PERFORM stay_internal.require('an event id', id) FROM unnest(event_ids) id;
+
+    PERFORM FROM stay_internal.event_cursor c WHERE c.name = cursor FOR UPDATE;
+    unread := stay_internal.unread_of(cursor);
+    fresh := ARRAY(SELECT DISTINCT id FROM unnest(event_ids) id WHERE unread @> id);
+
+    -- Its event may be yet to commit, and would be lost.
+    SELECT min(id) INTO unknown FROM unnest(fresh) id
+    WHERE NOT EXISTS (SELECT FROM stay_internal.event e WHERE e.event_id = id);
+    IF unknown IS NOT NULL THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('event %s does not exist', unknown);
+    END IF;
+
+    IF fresh <> '{}' THEN
+        PERFORM stay_internal.advance_cursor(cursor, fresh);
+    END IF;
+    RETURN cardinality(fresh);
+END
+$$;
+COMMENT ON FUNCTION stay.acknowledge_events IS
+    'Marks events as read by a cursor, and returns how many of them were not already.';
+
+CREATE OR REPLACE VIEW stay_internal.cursor_lag AS
+SELECT c.name, l.lag, stay.now() - l.oldest AS oldest_age
+FROM stay_internal.event_cursor c,
+     LATERAL (SELECT count(*), min(e.occurred_at)
+              FROM unnest(c.unread) r (span)
+              JOIN stay_internal.event e
+                ON e.event_id >= lower(r.span) AND e.event_id < coalesce(upper(r.span), 9223372036854775807)
+             ) l (lag, oldest);
+
+CREATE OR REPLACE VIEW stay.cursors AS
+SELECT name AS cursor, lag, oldest_age FROM stay_internal.cursor_lag WHERE NOT starts_with(name, 'stay.');
+COMMENT ON VIEW stay.cursors IS 'Each cursor, how many events it has yet to acknowledge, and the age of the oldest.';
