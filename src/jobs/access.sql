@@ -9,3 +9,8 @@ GRANT EXECUTE ON FUNCTION stay.claim, stay.complete, stay.complete_many, stay.fa
 GRANT SELECT ON stay.jobs, stay.dead_letters TO stay_admin;
 GRANT EXECUTE ON FUNCTION stay.define_task, stay.define_downstream, stay.roll_out, stay.pause_jobs,
     stay.resume_jobs, stay.resend_jobs TO stay_admin;
+
+GRANT SELECT ON stay.subscriptions TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay.enqueue_change TO stay_app;
+GRANT SELECT ON stay.timers TO stay_admin;
+GRANT EXECUTE ON FUNCTION stay.subscribe, stay.unsubscribe, stay.define_timer, stay.drop_timer TO stay_admin;

@@ -155,6 +155,8 @@ BEGIN
 
     done := stay_internal.return_lapsed();
     done := done + stay_internal.expire_jobs();
+    done := done + stay_internal.fire_timers();
+    done := done + stay_internal.deliver_events();
     done := done + stay_internal.fold_samples();
     done := done + stay_internal.judge_rollouts();
     PERFORM stay_internal.steer_opportunistic(), stay_internal.decay_downstreams(), stay_internal.steer_traffic();

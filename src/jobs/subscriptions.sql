@@ -1,0 +1,101 @@
+-- Turning the outbox's events into jobs.  A job commits together with its
+-- event's acknowledgement, so there is exactly one.
+
+-- The LIKE patterns for names in which * stands for anything.
+CREATE OR REPLACE FUNCTION stay_internal.like_patterns(events text[])
+RETURNS text[] LANGUAGE sql IMMUTABLE
+RETURN ARRAY(SELECT replace(replace(e, '_', E'\\_'), '*', '%') FROM unnest(events) e);
+
+CREATE OR REPLACE FUNCTION stay_internal.subscribe(caller text, task text, events text[], from_start boolean)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    pattern text;
+    cursor_name text;
+BEGIN
+    PERFORM stay_internal.check_enqueuer(caller, task), stay_internal.require('events', events);
+    IF cardinality(events) = 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'events must not be empty';
+    END IF;
+    FOREACH pattern IN ARRAY events LOOP
+        IF (pattern ~ '^[a-z0-9_.*]+$') IS NOT TRUE THEN
+            RAISE invalid_parameter_value USING
+                MESSAGE = format('%L is not the name of an event, or a pattern', pattern),
+                HINT = 'A pattern has * for any text, as in booking.*.';
+        END IF;
+    END LOOP;
+
+    INSERT INTO stay_internal.subscription AS s (task, events, owner) VALUES (task, events, caller)
+    ON CONFLICT ON CONSTRAINT subscription_pkey DO UPDATE
+    SET events = excluded.events, owner = excluded.owner, error = NULL
+    RETURNING s.cursor_name INTO cursor_name;
+    PERFORM stay_internal.add_cursor(cursor_name, from_start);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.subscribe(task text, events text[], from_start boolean DEFAULT false)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'stay_as_caller';
+COMMENT ON FUNCTION stay.subscribe IS
+    'Gives a task one job for each event with one of these names or patterns, enqueued as the role that makes this call.';
+
+CREATE OR REPLACE FUNCTION stay.unsubscribe(task text)
+RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM stay_internal.check_task_name(task), stay_internal.find_task(task);
+    WITH gone AS (DELETE FROM stay_internal.subscription s WHERE s.task = unsubscribe.task RETURNING s.cursor_name)
+    DELETE FROM stay_internal.event_cursor c USING gone WHERE c.name = gone.cursor_name;
+    RETURN FOUND;
+END
+$$;
+COMMENT ON FUNCTION stay.unsubscribe IS 'Ends a task''s subscription.  False if it had none.';
+
+-- Moves a locked subscription on by a batch, and returns by how many events.  It
+-- stops before an event whose job is refused, and tries that again next time.
+CREATE OR REPLACE FUNCTION stay_internal.deliver_to(s stay_internal.subscription)
+RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+    patterns constant text[] := stay_internal.like_patterns(s.events);
+    ids bigint[];
+    payloads jsonb[];
+    result record;
+BEGIN
+    SELECT coalesce(array_agg(e.event_id ORDER BY e.event_id), '{}'),
+           coalesce(array_agg(to_jsonb(e) ORDER BY e.event_id) FILTER (WHERE e.name LIKE ANY (patterns)), '{}')
+    INTO ids, payloads
+    FROM stay_internal.events_among(stay_internal.unread_of(s.cursor_name), 1000) e;
+
+    SELECT * INTO result FROM stay_internal.enqueue_until_refused(s.task, s.owner, payloads, NULL);
+    IF result.error IS NOT NULL THEN
+        ids := ids[:array_position(ids, (payloads[result.enqueued + 1] ->> 'event_id')::bigint) - 1];
+    END IF;
+
+    IF ids <> '{}' THEN
+        PERFORM stay_internal.advance_cursor(s.cursor_name, ids);
+    END IF;
+    UPDATE stay_internal.subscription u SET error = result.error
+    WHERE u.task = s.task AND u.error IS DISTINCT FROM result.error;
+    RETURN cardinality(ids);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.deliver_events() RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+    behind stay_internal.subscription;
+    passed integer := 0;
+BEGIN
+    FOR behind IN
+        SELECT s.* FROM stay_internal.subscription s JOIN stay_internal.event_cursor c ON c.name = s.cursor_name
+        WHERE EXISTS (SELECT FROM stay_internal.events_among(c.unread, 1))
+        ORDER BY s.task FOR UPDATE OF s SKIP LOCKED
+    LOOP
+        passed := passed + stay_internal.deliver_to(behind);
+    END LOOP;
+    RETURN passed;
+END
+$$;
+
+CREATE OR REPLACE VIEW stay.subscriptions AS
+SELECT s.task, s.events, s.owner, l.lag, l.oldest_age, s.error
+FROM stay_internal.subscription s JOIN stay_internal.cursor_lag l ON l.name = s.cursor_name;
+COMMENT ON VIEW stay.subscriptions IS
+    'Each subscription, how many events it has yet to look at, and the error that holds it up.';
