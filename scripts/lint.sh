@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Runs every linter, and fails if any of them objects.  With arguments, runs
-# those named: format, compiler, tidy, plpgsql, shell, perl.
+# those named: format, compiler, tidy, plpgsql, shell, perl, python, javascript.
 set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
 
-need_packages clang-format clang-tidy postgresql-@-plpgsql-check shellcheck libperl-critic-perl
+need_packages clang-format clang-tidy postgresql-@-plpgsql-check shellcheck libperl-critic-perl \
+	flake8 mypy python3-psycopg
 cd "$root"
 
 lint_format() {
@@ -41,7 +42,21 @@ lint_perl() {
 	find test -name '*.p[lm]' -exec perlcritic --quiet --profile test/perlcriticrc {} +
 }
 
-(($# > 0)) || set -- format compiler tidy plpgsql shell perl
+# Debian's modules are for Debian's Python, which may not be the first on PATH.
+lint_python() {
+	find docs test -name '*.py' -exec /usr/bin/python3 -m flake8 --max-line-length=100 {} + &&
+		find docs -name '*.py' -exec /usr/bin/python3 -m mypy --strict --no-error-summary \
+			--cache-dir="$scratch/mypy" {} +
+}
+
+# From npm, since Debian's eslint cannot be installed beside another build of Node.
+lint_javascript() {
+	hash npm 2>/dev/null || need_packages npm
+	find docs test \( -name '*.js' -o -name '*.mjs' \) \
+		-exec npx --yes --loglevel=error eslint@8.57.1 --no-eslintrc --config test/eslintrc.json {} +
+}
+
+(($# > 0)) || set -- format compiler tidy plpgsql shell perl python javascript
 failed=()
 for linter; do
 	say "lint: $linter"

@@ -5,6 +5,7 @@ set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
 
+need_packages python3-psycopg postgresql-@-cron; hash npm 2>/dev/null || need_packages npm
 need_packages libipc-run-perl
 install_stay
 
