@@ -118,8 +118,8 @@ BEGIN
                                WHEN 'best' THEN -coalesce(l.rating, 4) - 0.1 * l.instant_book::int END AS key
           FROM stay.listings l
           CROSS JOIN LATERAL (SELECT round(l.nightly_price * CASE l.currency WHEN 'JPY' THEN 0.625 ELSE 1 END)) p (euros)
-          LEFT JOIN LATERAL (SELECT (stay.quote(l.listing_id, lower(nights), upper(nights), guests)).total
-                             WHERE nights IS NOT NULL) q ON true
+          CROSS JOIN LATERAL (SELECT CASE WHEN nights IS NOT NULL THEN
+              (stay.quote(l.listing_id, lower(nights), upper(nights), guests)).total END OFFSET 0) q (total)
           WHERE EXISTS (SELECT FROM generate_series(-720, 720, 360) shift
                         WHERE ST_Intersects(area, ST_Point(l.longitude + shift, l.latitude, 4326)))
             AND CASE WHEN nights IS NULL THEN l.status = 'listed' AND l.max_guests >= guests ELSE q.total IS NOT NULL END
