@@ -88,6 +88,13 @@ clock_now(void)
 	return fixed_clock ? *fixed_clock : GetCurrentStatementStartTimestamp();
 }
 
+/* Starts a new statement, as far as time goes, for one that runs job after job. */
+void
+clock_advance(void)
+{
+	SetCurrentStatementStartTimestamp();
+}
+
 bool
 clock_is_fixed(void)
 {

@@ -21,6 +21,7 @@ typedef struct LocalTime
 
 extern void clock_init(void);
 extern TimestampTz clock_now(void);
+extern void clock_advance(void);
 extern bool clock_is_fixed(void);
 
 extern pg_tz *zone_lookup(const char *name);

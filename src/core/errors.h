@@ -24,6 +24,10 @@
 #define ERRCODE_STAY_BAD_FILE MAKE_SQLSTATE('S', 'T', '0', '1', '2')
 #define ERRCODE_STAY_BACKLOG_FULL MAKE_SQLSTATE('S', 'T', '0', '1', '3')
 
+/* For a job's handler to raise. */
+#define ERRCODE_STAY_OVERLOADED MAKE_SQLSTATE('S', 'T', '1', '0', '1')
+#define ERRCODE_STAY_DO_NOT_RETRY MAKE_SQLSTATE('S', 'T', '1', '0', '2')
+
 /* The longest idempotency key or provider reference, in bytes. */
 #define MAX_KEY_BYTES 255
 

@@ -9,6 +9,7 @@
 
 #include "core/clock.h"
 #include "core/rows.h"
+#include "jobs/runner.h"
 
 PG_MODULE_MAGIC;
 
@@ -21,5 +22,7 @@ _PG_init(void)
 {
 	clock_init();
 	lookups_init();
+	runners_init();
+	background_init();
 	MarkGUCPrefixReserved("stay");
 }

@@ -29,4 +29,7 @@ typedef struct ClaimedJob
 
 extern List *claim_jobs(const ClaimRequest *request);
 
+/* As a stay.claimed_job. */
+extern Row claimed_row(const Task *task, const Job *job);
+
 #endif

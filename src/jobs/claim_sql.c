@@ -30,7 +30,7 @@ tasks_argument(FunctionCallInfo fcinfo, int number)
 	return list;
 }
 
-static Row
+Row
 claimed_row(const Task *task, const Job *job)
 {
 	return (Row){{Int64GetDatum(job->id), Int32GetDatum(job->attempt),

@@ -1,1 +1,1 @@
-SQL += $(addprefix src/workflows/, confirm.sql tick.sql)
+SQL += $(addprefix src/workflows/, confirm.sql tick.sql chores.sql chores.ddl.sql)

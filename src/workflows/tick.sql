@@ -26,7 +26,7 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay.tick() RETURNS integer
+CREATE OR REPLACE FUNCTION stay_internal.do_chores() RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     done integer;
@@ -38,5 +38,10 @@ BEGIN
     RETURN done + stay_internal.sweep_bookings();
 END
 $$;
+
+-- Not a definer: jobs are claimed, and the caller's deferred triggers fired, as
+-- the caller.  Handlers come first, so that no chore's locks are held while they run.
+CREATE OR REPLACE FUNCTION stay.tick() RETURNS integer LANGUAGE sql
+RETURN stay_internal.run_due_jobs() + stay_internal.do_chores();
 COMMENT ON FUNCTION stay.tick IS
     'Does a bounded round of the work that is due, and returns how much it did: 0 when nothing is due.';

@@ -1,0 +1,36 @@
+/*
+ * sandbox.h
+ *		Running another role's code, so that none of it runs later as ours.
+ *
+ * A security-restricted operation is the server's way to do that, but it refuses
+ * deferred triggers, and so every posting to the ledger.  Here the code may defer
+ * triggers, open cursors, make temporary objects, prepare statements and change
+ * settings, and all of that is settled or removed before the role changes back.
+ * What the session had before is left alone.
+ *
+ * Call clock_advance(), and enter in a subtransaction, with no earlier trigger
+ * still deferred.  After an error, roll that back and call sandbox_clean_up()
+ * instead of sandbox_leave().
+ */
+#ifndef STAY_SANDBOX_H
+#define STAY_SANDBOX_H
+
+#include "nodes/pg_list.h"
+
+typedef struct Sandbox
+{
+	Oid outer_role;
+	int outer_context;
+	int guc_level;
+	List *outer_temporaries; /* ObjectAddresses */
+} Sandbox;
+
+extern void sandbox_enter(Sandbox *sandbox, Oid role);
+extern void sandbox_set(const char *name, const char *value);
+extern void sandbox_leave(const Sandbox *sandbox);
+extern void sandbox_clean_up(void);
+
+extern void deferred_triggers_fire(void);
+extern void deferred_triggers_resume(void);
+
+#endif
