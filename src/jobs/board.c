@@ -194,11 +194,16 @@ read_board(void)
 Board *
 board_begin(bool *is_fresh)
 {
+	static bool for_one_claim; /* signals cannot keep such a board current */
+
+	if (for_one_claim)
+		board_forget();
+	for_one_claim = clock_is_fixed() || IsolationUsesXactSnapshot();
+
 	signals_receive(receive);
 	writes_begin();
 
-	*is_fresh = stale_after <= GetCurrentTimestamp() || clock_is_fixed() ||
-				IsolationUsesXactSnapshot() ||
+	*is_fresh = for_one_claim || stale_after <= GetCurrentTimestamp() ||
 				task_relation != internal_relation("task");
 	if (*is_fresh)
 		read_board();

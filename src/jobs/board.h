@@ -93,8 +93,10 @@ extern bool cursor_take(LaneCursor *cursor, Job *job);
 extern void placement_read(Board *board);
 extern Worker *worker_named(const Board *board, const char *name);
 extern void worker_touch(const char *name, int64 timeout);
-extern bool locality_allows(const Board *board, const Task *task, const char *worker);
+extern bool locality_allows(const Board *board, const Task *task, const char *worker,
+							int32 job_region);
 extern int32 region_draw(const Board *board, int32 worker_region);
-extern bool region_allows(const Board *board, int32 worker_region, int32 job_region);
+extern bool region_allows(const Board *board, const Task *task, int32 worker_region,
+						  int32 job_region);
 
 #endif

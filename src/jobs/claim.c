@@ -14,7 +14,7 @@
 #include "jobs/gate.h"
 #include "jobs/signals.h"
 
-/* The most jobs whose time has come that one claim moves out of a lane. */
+/* The most jobs whose time has come that a smaller claim moves out of a lane. */
 #define MAX_PROMOTIONS 1000
 
 /* An opportunistic job is urgent for this last part of its task's deadline. */
@@ -98,8 +98,9 @@ is_allowed(const Claim *claim, const Lane *lane)
 	const Task *task = &lane->owner->task;
 
 	return role_is_among(GetUserId(), task->claimers) &&
-		   region_allows(claim->board, claim->region, LANE_REGION(lane->id)) &&
-		   locality_allows(claim->board, task, claim->request->worker);
+		   region_allows(claim->board, task, claim->region, LANE_REGION(lane->id)) &&
+		   locality_allows(claim->board, task, claim->request->worker,
+						   LANE_REGION(lane->id));
 }
 
 static Gate *
@@ -136,8 +137,8 @@ promote_lane(Claim *claim, Lane *lane)
 	int moved = 0;
 
 	cursor_open(&cursor);
-	while (moved < MAX_PROMOTIONS && cursor_peek(&cursor, lane) &&
-		   lane->bound.due <= claim->now)
+	while (moved < Max(MAX_PROMOTIONS, claim->request->max_jobs) &&
+		   cursor_peek(&cursor, lane) && lane->bound.due <= claim->now)
 	{
 		Gate *budget = NULL;
 		Job job;
@@ -151,7 +152,7 @@ promote_lane(Claim *claim, Lane *lane)
 		if (!cursor_take(&cursor, &job))
 			continue;
 
-		if (budget)
+		if (budget && !job_has_expired(&lane->owner->task, job.deadline, claim->now))
 			gate_pass(budget, &job);
 		job_put_waiting(writer, &job, job.criticality);
 		moved++;
@@ -311,7 +312,7 @@ try_contender(Claim *claim, LaneCursor *cursor, RowWriter **writer,
 		return true;
 	if (!cursor_peek(cursor, lane))
 		return false;
-	if (lane->bound.due != contender->position.due)
+	if (position_before(contender->position, lane->bound))
 		return true;
 
 	ngates = reserve_all(claim, contender, gates);
@@ -417,8 +418,6 @@ claim_jobs(const ClaimRequest *request)
 			pick_jobs(&claim);
 	}
 
-	if (clock_is_fixed() || IsolationUsesXactSnapshot())
-		board_forget();
 	writes_end();
 	return claim.claimed;
 }

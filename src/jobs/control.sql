@@ -33,18 +33,25 @@ BEGIN
 END
 $$;
 
--- The mean cost is a moving one, in which each sample weighs a twentieth.
+-- The mean cost is a moving one, in which each sample weighs a twentieth.  It
+-- has a floor, or samples of no length would shrink it until it underflowed.
 CREATE OR REPLACE FUNCTION stay_internal.fold_samples() RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     measured integer[];
 BEGIN
+    -- Passing over tasks that are being defined, this neither waits nor sets a stale budget.
+    measured := ARRAY(SELECT t.task_id FROM stay_internal.task t
+                      WHERE t.task_id IN (SELECT s.task_id FROM stay_internal.job_sample s)
+                      FOR NO KEY UPDATE SKIP LOCKED);
+
     WITH taken AS (
         DELETE FROM stay_internal.job_sample s
-        WHERE s.ctid = ANY (ARRAY(SELECT l.ctid FROM stay_internal.job_sample l LIMIT 100000 FOR UPDATE SKIP LOCKED))
+        WHERE s.ctid = ANY (ARRAY(SELECT l.ctid FROM stay_internal.job_sample l
+                                  WHERE l.task_id = ANY (measured) LIMIT 100000))
         RETURNING *
     ), folded AS (
         INSERT INTO stay_internal.task_measure AS m
-        SELECT t.task_id, avg(t.seconds),
+        SELECT t.task_id, greatest(avg(t.seconds), 1e-6),
                count(*) FILTER (WHERE NOT t.candidate), count(*) FILTER (WHERE NOT t.candidate AND t.failed),
                count(*) FILTER (WHERE t.candidate), count(*) FILTER (WHERE t.candidate AND t.failed)
         FROM taken t GROUP BY 1

@@ -75,7 +75,9 @@ end_attempt(Job *job, bool failed)
 {
 	if (job->measured)
 	{
-		double seconds = (double) (clock_now() - job->started_at) / USECS_PER_SEC;
+		double seconds =
+			(double) (Min(clock_now(), job->lease_until) - job->started_at) /
+			USECS_PER_SEC;
 
 		row_insert(&sample_table,
 				   &(Row){{Int32GetDatum(job->task_id), Float8GetDatum(Max(seconds, 0)),
@@ -317,12 +319,17 @@ stay_heartbeat(PG_FUNCTION_ARGS)
 	if (held)
 	{
 		RowWriter *writer = writer_open(&running_jobs);
+		TimestampTz until;
 		Settings settings;
 		Task task;
 
 		task_by_id(job.task_id, &task);
-		job.lease_until = Max(job.lease_until, clock_now() + task.lease);
-		permits_hold_until(&job, job.lease_until);
+		until = Max(job.lease_until, clock_now() + task.lease);
+
+		/* A claim that began later may have seen the lease end, and taken its place. */
+		held = permits_hold_until(&job, until);
+		if (held)
+			job.lease_until = until;
 		job_put_running(writer, &job);
 		writer_close(writer);
 

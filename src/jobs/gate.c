@@ -151,10 +151,13 @@ gate_pass(Gate *gate, Job *job)
 /*
  * Extends or, with DT_NOBEGIN, returns the permits that a job holds.  It has lost
  * any that someone else has or is taking, who then saw its lease as over.
+ * Returns whether it had them all.
  */
-void
+bool
 permits_hold_until(const Job *job, TimestampTz until)
 {
+	bool had_all = true;
+
 	for (int i = 0; i < job->npermits; i++)
 	{
 		RowScan *scan = permit_find(job->permits[i]);
@@ -163,11 +166,14 @@ permits_hold_until(const Job *job, TimestampTz until)
 		if (scan && DatumGetInt64(scan_value(scan, COL_JOB_ID)) == job->id &&
 			row_try_lock(scan, false))
 			row_replace(scan, &row);
+		else
+			had_all = false;
 		scan_close(scan);
 
 		if (TIMESTAMP_IS_NOBEGIN(until))
 			signal_gate(job->permits[i] >> PERMIT_BITS);
 	}
+	return had_all;
 }
 
 /* Makes sure of a permit's row.  The caller has locked the gate's. */

@@ -43,7 +43,7 @@ typedef struct Gate
 extern Gate *gate_read(int32 id);
 extern bool gate_reserve(Gate *gate);
 extern void gate_pass(Gate *gate, Job *job);
-extern void permits_hold_until(const Job *job, TimestampTz until);
+extern bool permits_hold_until(const Job *job, TimestampTz until);
 
 /* downstream.c */
 extern void downstream_succeeded(const Job *job);

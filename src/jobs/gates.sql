@@ -29,6 +29,8 @@ RETURN (SELECT count(*) FROM stay_internal.permit p
 CREATE OR REPLACE FUNCTION stay_internal.set_gate(gate_id integer, permits integer, period bigint DEFAULT NULL)
 RETURNS boolean LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
+DECLARE
+    free_by constant timestamptz := stay.now() + period * interval '1 microsecond';
 BEGIN
     IF permits IS NULL THEN
         DELETE FROM stay_internal.gate g WHERE g.gate_id = gate_id;
@@ -47,6 +49,15 @@ BEGIN
     SELECT n.id, '-infinity', 0
     FROM generate_series(gate_id::bigint << 16, (gate_id::bigint << 16) + permits - 1) n (id)
     WHERE NOT EXISTS (SELECT FROM stay_internal.permit p WHERE p.permit_id = n.id);
+
+    -- A permit that was taken at a slower rate must not hold back the new one.
+    IF period IS NOT NULL THEN
+        UPDATE stay_internal.permit p SET free_at = free_by
+        WHERE p.permit_id = ANY (ARRAY(
+            SELECT s.permit_id FROM stay_internal.permit s
+            WHERE s.permit_id >= gate_id::bigint << 16 AND s.permit_id < (gate_id + 1)::bigint << 16
+              AND s.free_at > free_by FOR NO KEY UPDATE SKIP LOCKED));
+    END IF;
     PERFORM stay_internal.signal_gate(gate_id);
     RETURN true;
 END

@@ -11,6 +11,11 @@ DECLARE
     letter stay_internal.dead_job;
 BEGIN
     PERFORM stay_internal.require('job_id', job_id);
+
+    -- A job whose lease is over counts as waiting.
+    PERFORM stay_internal.return_lapsed()
+    FROM stay_internal.running_job j WHERE j.job_id = job_id AND j.lease_until <= stay.now();
+
     SELECT t.* INTO task FROM stay_internal.task t
     WHERE t.task_id IN (SELECT j.task_id FROM stay_internal.waiting_job j WHERE j.job_id = job_id
                         UNION ALL

@@ -172,9 +172,13 @@ affinity(const char *task, const char *worker)
 									   seed);
 }
 
-/* Is the worker in the task's group, or is all of that busy? */
+/*
+ * Is the worker in the task's group, or is all of that busy?  The group is drawn
+ * from those who may take the region's jobs, or it could idle while they wait.
+ */
 bool
-locality_allows(const Board *board, const Task *task, const char *name)
+locality_allows(const Board *board, const Task *task, const char *name,
+				int32 job_region)
 {
 	int64 below = PG_INT64_MAX;
 	bool any_idle = false;
@@ -191,7 +195,8 @@ locality_allows(const Board *board, const Task *task, const char *name)
 			int64 own = affinity(task->name, worker->name);
 
 			if (own < below && own > best_affinity && is_alive(board, worker) &&
-				can_run(worker, task))
+				can_run(worker, task) &&
+				region_allows(board, task, worker->region_id, job_region))
 			{
 				best = worker;
 				best_affinity = own;
@@ -224,10 +229,10 @@ region_draw(const Board *board, int32 worker_region)
 	return worker_region;
 }
 
-/* Another region's jobs are open only if the matrix says so, or nobody is left there.
- */
+/* Another region's jobs are open if the matrix says so, or none there can run them. */
 bool
-region_allows(const Board *board, int32 worker_region, int32 job_region)
+region_allows(const Board *board, const Task *task, int32 worker_region,
+			  int32 job_region)
 {
 	ListCell *cell;
 
@@ -244,7 +249,7 @@ region_allows(const Board *board, int32 worker_region, int32 job_region)
 	}
 	foreach(cell, board->workers)
 		if (((Worker *) lfirst(cell))->region_id == job_region &&
-			is_alive(board, lfirst(cell)))
+			is_alive(board, lfirst(cell)) && can_run(lfirst(cell), task))
 			return false;
 	return true;
 }

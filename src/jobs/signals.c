@@ -41,14 +41,14 @@ static int npending;
 static bool undoing_matters;
 
 static void
-send_pending(void)
+send_signals(const Signal *signals, int count)
 {
 	uint64 sent;
 
 	SpinLockAcquire(&shared->mutex);
 	sent = pg_atomic_read_u64(&shared->sent);
-	for (int i = 0; i < npending; i++)
-		shared->ring[sent++ % RING_SIZE] = pending[i];
+	for (int i = 0; i < count; i++)
+		shared->ring[sent++ % RING_SIZE] = signals[i];
 	pg_atomic_write_u64(&shared->sent, sent);
 	SpinLockRelease(&shared->mutex);
 	ConditionVariableBroadcast(&shared->arrived);
@@ -69,17 +69,18 @@ at_transaction_end(XactEvent event, void *unused)
 			signal_everything();
 	}
 	if (npending > 0)
-		send_pending();
+		send_signals(pending, npending);
 	npending = 0;
 	undoing_matters = false;
 }
 
+/* What it had taken is free at once, however long its parent goes on. */
 static void
 at_subtransaction_end(SubXactEvent event, SubTransactionId own, SubTransactionId parent,
 					  void *unused)
 {
 	if (event == SUBXACT_EVENT_ABORT_SUB && undoing_matters)
-		signal_everything();
+		send_signals(&(Signal){MyDatabaseId, SIGNAL_EVERYTHING}, 1);
 }
 
 static void
