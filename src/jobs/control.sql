@@ -4,8 +4,9 @@
 CREATE OR REPLACE FUNCTION stay_internal.return_lapsed() RETURNS integer
     LANGUAGE c AS 'MODULE_PATHNAME', 'stay_return_lapsed';
 
+-- A scan that is disabled but needed looks so costly that it would be compiled on every call.
 CREATE OR REPLACE FUNCTION stay_internal.expire_jobs() RETURNS integer
-LANGUAGE plpgsql SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     RETURN (SELECT count(*) FILTER (WHERE stay_internal.end_waiting(late.job_id, 'expired'))
             FROM (SELECT j.job_id FROM stay_internal.waiting_job j
@@ -16,7 +17,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION stay_internal.prune_jobs() RETURNS integer
-LANGUAGE plpgsql SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     before constant timestamptz := stay.now() - stay_internal.setting('job_retention')::interval;
     pruned integer;
