@@ -68,7 +68,7 @@ sub answers
 
 	return ask(
 		$node, $database, join q{},
-		'SET ROLE stay_reader;',
+		'SET ROLE stay_admin;',
 		map {
 			"SELECT '$_', count(*), md5(string_agg(r::text, '' ORDER BY r::text)) FROM ($queries{$_}) r;"
 		} sort keys %queries);

@@ -31,6 +31,16 @@ SELECT stay.respond(booking_id, false) FROM held WHERE i = 6;
 SELECT stay.open_account('bank', 'EUR'), stay.open_account('wallet', 'EUR', false);
 SELECT count(stay.transfer('top-up-' || i, 'bank', 'wallet', 3, 'EUR')) FROM generate_series(1, 1100) i;
 
+-- Tasks with each kind of limit, and what feeds them.  No call makes a chore either.
+SELECT stay.register_worker('w', 4, 'west'),
+       stay.define_task('mail', rate_per_second => 10, downstream => 'smtp', budget => 5, lease => '1 day'),
+       stay.define_task('idle'), stay.pause_jobs('idle'), stay.configure('worker_timeout', '1 day');
+SELECT stay.create_cursor('warehouse'), stay.subscribe('idle', '{booking.*}'),
+       stay.define_timer('daily', 'idle', '1 day');
+INSERT INTO stay_internal.chore VALUES (100000, NULL, '1 day');
+SELECT stay.enqueue('mail', to_jsonb(i), dedup_key => 'key ' || i, region => 'west') FROM generate_series(1, 5) i;
+SELECT stay.complete(job_id, attempt) FROM stay.claim('w');
+
 SET stay.clock = '2027-01-10 12:30+00';
 DO $$ BEGIN WHILE stay.tick() > 0 LOOP COMMIT; END LOOP; END $$;
 
@@ -38,3 +48,7 @@ SET stay.clock = '2027-01-10 13:00+00';
 SELECT stay.hold('late', 7, 7, '2027-03-12', '2027-03-15'), stay.block(8, '[2027-03-14,2027-03-15)'),
        stay.update_listing(9, status => 'unlisted'), stay.update_listing(11, longitude => 20),
        stay.update_listing(12, nightly_price => 5000), stay.unblock(21, '[2027-03-01,2027-04-01)');
+
+-- Of the jobs, 1 is done, 2 dead and 3 running, and 4 and 5 wait.
+SELECT stay.fail(job_id, attempt, 'no such address', retry => false) FROM stay.claim('w');
+SELECT stay.claim('w');

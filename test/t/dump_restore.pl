@@ -100,6 +100,12 @@ for my $name (sort keys %restores)
 	is(ask($node, $database, q{SELECT stay.balance('wallet', 'EUR'), stay.balance('guest:1', 'EUR')}),
 		'3300|-67200', "$name: and move no money");
 
+	is( ask($node, $database, q{
+			SELECT stay.complete(3, 1), stay.enqueue('mail', dedup_key => 'key 5'), stay.resend_jobs('mail');
+			SELECT string_agg(payload::text, ' ') FROM stay.claim('w', 10);}),
+		"t|5|1\n2 4 5",
+		"$name: jobs go on where they were");
+
 	tick($node, $database);
 	is( ask($node, $database, q{
 			SELECT count(*) > 1, (SELECT count(*) FROM stay_internal.listing_change) FROM stay_internal.tile}),
