@@ -45,8 +45,8 @@ $(OBJS): $(wildcard src/*/*.h)
 stay--$(EXTVERSION).sql: $(SQL) $(wildcard src/*/module.mk)
 	cat $(SQL) > $@
 
-.PHONY: test lint bench reference demo psql
-test lint bench reference:
+.PHONY: test lint bench reference simulation demo psql
+test lint bench reference simulation:
 	@PG_CONFIG=$(call quote,$(PG_CONFIG)) $(ROOT)/scripts/$@.sh $(ONLY)
 
 # After -C, PWD is still the folder in which make was called.
