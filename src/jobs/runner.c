@@ -14,6 +14,7 @@
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "postmaster/interrupt.h"
+#include "storage/latch.h"
 #include "storage/lmgr.h"
 #include "tcop/utility.h"
 #include "utils/backend_status.h"
@@ -34,6 +35,9 @@
 /* Fewer than the 64 subtransactions that a backend can advertise to the others. */
 #define TICK_MAX_JOBS 50
 #define TICK_MAX_TIME USECS_PER_SEC
+
+/* From libpq/libpq.h, which would need the headers of GSSAPI and OpenSSL. */
+extern bool pq_check_connection(void);
 
 static bool runners_paused;
 
@@ -231,6 +235,14 @@ report_cancel(void)
 			errmsg("canceling statement while it ran a job"));
 }
 
+/* pg_cron ends a job that is unscheduled only by hanging up. */
+static bool
+client_has_gone(void)
+{
+	return MyProcPort != NULL && WaitEventSetCanReportClosed() &&
+		   !pq_check_connection();
+}
+
 static int64
 duration_argument(FunctionCallInfo fcinfo, int number)
 {
@@ -284,7 +296,8 @@ stay_run_jobs(PG_FUNCTION_ARGS)
 		result = runner_round(&runner, until_idle ? 0 : end);
 		MemoryContextReset(scratch);
 	} while (!runner.cancelled && result != ROUND_NO_EXTENSION &&
-			 (result == ROUND_RAN_JOB || !until_idle) && GetCurrentTimestamp() < end);
+			 (result == ROUND_RAN_JOB || !until_idle) && GetCurrentTimestamp() < end &&
+			 !client_has_gone());
 	runner_withdraw(&runner);
 	SPI_finish();
 
