@@ -14,15 +14,12 @@ RETURN EXISTS (
       AND e.transaction_id < (SELECT pg_sequence_last_value('stay_internal.ledger_transaction_id') >> 10 << 10));
 
 CREATE OR REPLACE FUNCTION stay_internal.run_chore(jsonb) RETURNS integer
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN CASE (stay.current_job()).task
-        WHEN 'stay.expire_holds' THEN stay_internal.sweep_bookings()
-        WHEN 'stay.fold_tiles' THEN stay_internal.fold_tiles()
-        WHEN 'stay.checkpoint_balances' THEN stay_internal.checkpoint_balances()
-        WHEN 'stay.canary' THEN 0 END;
-END
-$$;
+LANGUAGE sql SET search_path = pg_catalog, pg_temp
+RETURN CASE (stay.current_job()).task
+    WHEN 'stay.expire_holds' THEN stay_internal.sweep_bookings()
+    WHEN 'stay.fold_tiles' THEN stay_internal.fold_tiles()
+    WHEN 'stay.checkpoint_balances' THEN stay_internal.checkpoint_balances()
+    WHEN 'stay.canary' THEN 0 END;
 
 CREATE OR REPLACE VIEW stay.canary AS
 SELECT last.finished_at AS last_run_at, last.finished_at - last.run_at AS last_wait,
