@@ -1,13 +1,13 @@
 -- What tick does directly, as jobs for the runners; see chores.ddl.sql.
 
 CREATE OR REPLACE FUNCTION stay_internal.sweep_is_due() RETURNS boolean
-LANGUAGE sql STABLE SET enable_seqscan = off SET enable_bitmapscan = off
+LANGUAGE sql STABLE SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 RETURN EXISTS (SELECT FROM stay_internal.booking b
                WHERE (b.state = 'hold' OR b.state = 'pending_host') AND b.expires_at <= stay.now());
 
 -- Is there an entry in a folio (of 2^10 ids) that is full, and that no round has gone through?
 CREATE OR REPLACE FUNCTION stay_internal.checkpoints_are_due() RETURNS boolean
-LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off
+LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 RETURN EXISTS (
     SELECT FROM stay_internal.entry e
     WHERE e.transaction_id >= (SELECT coalesce(max(p.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress p)

@@ -2,7 +2,7 @@
 -- listing that is in use, so it waits for no booking.  The settings keep it to
 -- a scan of booking_open that stops early, whatever the statistics last saw.
 CREATE OR REPLACE FUNCTION stay_internal.sweep_bookings() RETURNS integer
-LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     due bigint;
     b stay_internal.booking;
