@@ -169,6 +169,43 @@ CALL stay.run_jobs(until_idle => true);
 SELECT min(finished_at - started_at) >= '20 ms' AS took_time, max(started_at) >= min(finished_at) AS in_turn
 FROM stay.jobs WHERE job_id IN (SELECT job_id FROM outcomes ORDER BY job_id DESC LIMIT 2);
 
+-- A loop of ticks is one statement, and still sees the time pass.
+DO $$
+DECLARE
+    id constant bigint := stay.enqueue('obey', '"SELECT"', run_at => stay.now() + interval '10 ms');
+BEGIN
+    PERFORM pg_sleep(0.02);
+    PERFORM stay.tick();
+    RAISE NOTICE '%', (SELECT state FROM stay.jobs WHERE job_id = id);
+END $$;
+
+-- A task can lower the server's limit on temporary files, and cannot raise it.
+TRUNCATE note;
+SET temp_file_limit = 500;
+SELECT stay.define_task('roomy', 'obey', temp_file_limit => 1000);
+SELECT count(job($$INSERT INTO note VALUES (current_setting('temp_file_limit'))$$, task))
+FROM unnest('{obey,roomy}'::text[]) task;
+CALL stay.run_jobs(until_idle => true);
+SELECT what FROM note ORDER BY 1;
+RESET temp_file_limit;
+
+-- Behind a definer function, tick fires the caller's deferred triggers as the commit would.
+TRUNCATE note;
+CREATE FUNCTION tick_for_anyone() RETURNS boolean SECURITY DEFINER RETURN stay.tick() > 0;
+GRANT INSERT ON later, note TO regress_web;
+SET ROLE regress_web;
+BEGIN;
+INSERT INTO later VALUES ($$INSERT INTO public.note VALUES ('deferred')$$);
+SELECT job('SELECT') > 0, tick_for_anyone();
+COMMIT;
+RESET ROLE;
+TABLE note;
+
+-- Where the server restricts what may run, as in filling a materialized view, it runs no job.
+SELECT job('SELECT') AS id \gset
+CREATE MATERIALIZED VIEW ticked AS SELECT stay.tick();
+SELECT state FROM stay.jobs WHERE job_id = :id;
+
 SET client_min_messages = warning;
 DROP OWNED BY regress_author CASCADE;
 DROP ROLE regress_author, regress_web;

@@ -89,3 +89,26 @@ SELECT started('near', worker => 'w'), started('near', worker => 'n');
 SELECT stay.register_worker('e', 10, 'east', '{near}');
 CALL add('resize', 1, 'east');
 SELECT started('resize', worker => 'w');
+
+-- Nor for a group or a region whose workers are not among the task's claimers.
+CREATE ROLE regress_teller IN ROLE stay_worker;
+CREATE ROLE regress_mailer IN ROLE stay_worker;
+SELECT count(stay.register_worker(worker, 0)) FROM stay.workers;
+SELECT stay.define_task('charge', claimers => 'regress_teller', locality => 1),
+       stay.define_task('payout', claimers => 'regress_teller');
+CALL add('charge', 1);
+CALL add('payout', 1, 'east');
+CALL at('1 hour');
+CALL control();
+SET ROLE regress_mailer;
+SELECT count(stay.register_worker('mailer' || i, 1, 'east')) FROM generate_series(1, 20) i;
+SET ROLE regress_teller;
+SELECT stay.register_worker('teller', 2, 'west');
+SELECT started('charge', worker => 'teller'), started('payout', worker => 'teller');
+SET ROLE stay_reader;
+SELECT worker FROM stay.workers WHERE 'charge' = ANY (home_of);
+
+-- A worker whose role has been dropped is among none.
+RESET ROLE;
+DROP ROLE regress_teller, regress_mailer;
+SELECT worker FROM stay.workers WHERE 'charge' = ANY (home_of);

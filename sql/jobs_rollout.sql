@@ -50,3 +50,12 @@ TABLE score;
 SELECT stay.roll_out('score', 'equal', 100);
 TABLE score;
 CALL batch(50);
+
+-- Another role that defines the task again could otherwise choose who feeds the new handler.
+CREATE ROLE regress_other IN ROLE stay_admin;
+SELECT stay.define_task('score', 'usual', enqueuers => current_user::text), stay.roll_out('score', 'equal', 99);
+SET ROLE regress_other;
+SELECT stay.define_task('score', 'usual');
+RESET ROLE;
+TABLE score;
+DROP ROLE regress_other;

@@ -46,6 +46,7 @@ typedef struct Worker
 	bool runs_handlers;
 	List *tasks; /* names; NIL for any */
 	TimestampTz seen_at;
+	Oid role;	   /* InvalidOid if it has been dropped */
 	int32 running; /* counted only if some task has a locality group */
 } Worker;
 

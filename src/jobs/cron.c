@@ -130,6 +130,7 @@ stay_cron_errand_main(Datum handle)
 	emit_log_hook = note_error;
 
 	BackgroundWorkerInitializeConnectionByOid(errand->cron_database, errand->role, 0);
+	SetConfigOption("search_path", "pg_catalog, pg_temp", PGC_SUSET, PGC_S_OVERRIDE);
 	StartTransactionCommand();
 	PushActiveSnapshot(GetTransactionSnapshot());
 	write_schedule(errand);

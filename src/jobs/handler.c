@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "storage/latch.h"
 #include "utils/acl.h"
+#include "utils/guc.h"
 #include "utils/rel.h"
 #include "utils/timeout.h"
 
@@ -133,6 +134,14 @@ call_handler(const Attempt *attempt)
 	SPI_finish();
 }
 
+/* Only a superuser may raise the server's limit, so a task can only lower it. */
+static void
+limit_temp_files(int32 kilobytes)
+{
+	if (kilobytes > 0 && (temp_file_limit < 0 || kilobytes < temp_file_limit))
+		sandbox_set("temp_file_limit", psprintf("%d", kilobytes));
+}
+
 /* Completes the job, or raises an error. */
 static void
 make_attempt(const Attempt *attempt)
@@ -145,8 +154,7 @@ make_attempt(const Attempt *attempt)
 		role = get_role_oid(attempt->owner, false);
 
 	sandbox_enter(&sandbox, role);
-	if (attempt->temp_file_limit > 0)
-		sandbox_set("temp_file_limit", psprintf("%d", attempt->temp_file_limit));
+	limit_temp_files(attempt->temp_file_limit);
 	start_timer(attempt->time_limit);
 	call_handler(attempt);
 	sandbox_leave(&sandbox);

@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "common/pg_prng.h"
+#include "utils/acl.h"
 
 #include "core/settings.h"
 #include "jobs/board.h"
@@ -18,11 +19,13 @@ enum
 	COL_REGION_ID,
 	COL_RUNS_HANDLERS,
 	COL_TASKS,
-	COL_SEEN_AT
+	COL_SEEN_AT,
+	COL_ROLE
 };
 
 static Table worker_table = {
-	"worker", {"name", "capacity", "region_id", "runs_handlers", "tasks", "seen_at"}};
+	"worker",
+	{"name", "capacity", "region_id", "runs_handlers", "tasks", "seen_at", "role"}};
 
 enum
 {
@@ -62,7 +65,8 @@ read_workers(Board *board)
 						   DatumGetInt32(scan_value(scan, COL_REGION_ID)),
 						   DatumGetBool(scan_value(scan, COL_RUNS_HANDLERS)),
 						   task_names(scan),
-						   DatumGetTimestampTz(scan_value(scan, COL_SEEN_AT))};
+						   DatumGetTimestampTz(scan_value(scan, COL_SEEN_AT)),
+						   get_role_oid(scan_string(scan, COL_ROLE), true)};
 		board->workers = lappend(board->workers, worker);
 	}
 	scan_close(scan);
@@ -156,6 +160,8 @@ can_run(const Worker *worker, const Task *task)
 {
 	ListCell *cell;
 
+	if (!role_is_among(worker->role, task->claimers))
+		return false;
 	foreach(cell, worker->tasks)
 		if (strcmp(lfirst(cell), task->name) == 0)
 			return true;

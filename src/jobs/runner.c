@@ -87,11 +87,11 @@ end_step(const Runner *runner)
 	commit(runner);
 }
 
-/* Calls a definer function of (worker, region) that no role may call from SQL. */
+/* Calls a definer function of (role, worker, region) that no role may call from SQL. */
 static void
 call_internal(const char *name, const Runner *runner)
 {
-	const Oid types[] = {TEXTOID, TEXTOID};
+	const Oid types[] = {TEXTOID, TEXTOID, TEXTOID};
 	Oid function =
 		GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
 						PointerGetDatum(buildoidvector(types, lengthof(types))),
@@ -99,7 +99,8 @@ call_internal(const char *name, const Runner *runner)
 
 	if (!OidIsValid(function))
 		elog(ERROR, "function stay_internal.%s is missing", name);
-	OidFunctionCall2Coll(function, DEFAULT_COLLATION_OID,
+	OidFunctionCall3Coll(function, DEFAULT_COLLATION_OID,
+						 CStringGetTextDatum(GetUserNameFromId(GetUserId(), false)),
 						 CStringGetTextDatum(runner->name),
 						 CStringGetTextDatum(runner->region ? runner->region : ""));
 }
@@ -311,19 +312,24 @@ PG_FUNCTION_INFO_V1(stay_run_due_jobs);
 Datum
 stay_run_due_jobs(PG_FUNCTION_ARGS)
 {
-	TimestampTz end = clock_now() + TICK_MAX_TIME;
+	TimestampTz end;
 	Attempt *attempt;
 	int count = 0;
 
-	if (XactReadOnly || handler_is_running())
+	/* A restricted operation must not get to run code as its session's role. */
+	if (XactReadOnly || handler_is_running() || InSecurityRestrictedOperation())
 		PG_RETURN_INT32(0);
+
+	/* In a procedure's loop the statement may have begun hours ago. */
+	clock_advance();
+	end = clock_now() + TICK_MAX_TIME;
 
 	while (count < TICK_MAX_JOBS && (count == 0 || clock_now() < end) &&
 		   (attempt = attempt_claim("stay tick")) != NULL)
 	{
-		/* The caller's triggers must not fire as a handler's role. */
+		/* The caller's triggers must fire neither as a handler nor as a definer. */
 		if (count++ == 0)
-			deferred_triggers_fire();
+			deferred_triggers_fire(GetOuterUserId());
 		deferred_triggers_resume();
 		if (!attempt_run(attempt))
 			report_cancel();

@@ -27,12 +27,12 @@ END
 $$;
 
 -- What each runner does once a second.  For no region it passes ''.
-CREATE OR REPLACE FUNCTION stay_internal.keep_house(worker text, region text) RETURNS void
+CREATE OR REPLACE FUNCTION stay_internal.keep_house(caller text, worker text, region text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM stay_internal.worker w LEFT JOIN stay_internal.region r USING (region_id)
-                   WHERE w.name = worker AND w.runs_handlers AND coalesce(r.name, '') = region) THEN
-        PERFORM stay_internal.save_worker(worker, 1, nullif(region, ''), NULL, runs_handlers => true);
+                   WHERE w.name = worker AND w.role = caller AND w.runs_handlers AND coalesce(r.name, '') = region) THEN
+        PERFORM stay_internal.save_worker(caller, worker, 1, nullif(region, ''), NULL, runs_handlers => true);
     END IF;
 
     -- Claims are right without the rest, so its failure must not stop them.
@@ -45,10 +45,10 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay_internal.withdraw_runner(worker text, region text) RETURNS void
+CREATE OR REPLACE FUNCTION stay_internal.withdraw_runner(caller text, worker text, region text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM stay_internal.save_worker(worker, 0, nullif(region, ''), NULL, runs_handlers => true);
+    PERFORM stay_internal.save_worker(caller, worker, 0, nullif(region, ''), NULL, runs_handlers => true);
 END
 $$;
 

@@ -42,19 +42,19 @@ set_all_constraints(bool deferred)
 }
 
 /*
- * Fires every deferred trigger now, as the current role.  One of them could defer
+ * Fires every deferred trigger now, as the given role.  One of them could defer
  * another, which would be left for the commit; the restriction makes that an error.
  */
 void
-deferred_triggers_fire(void)
+deferred_triggers_fire(Oid role)
 {
-	Oid role;
+	Oid current;
 	int context;
 
-	GetUserIdAndSecContext(&role, &context);
+	GetUserIdAndSecContext(&current, &context);
 	SetUserIdAndSecContext(role, context | SECURITY_RESTRICTED_OPERATION);
 	set_all_constraints(false);
-	SetUserIdAndSecContext(role, context);
+	SetUserIdAndSecContext(current, context);
 }
 
 /* For a transaction that goes on.  The server has no way back to the defaults. */
@@ -194,7 +194,7 @@ void
 sandbox_leave(const Sandbox *sandbox)
 {
 	/* First, since it is the last of the role's code that runs. */
-	deferred_triggers_fire();
+	deferred_triggers_fire(GetUserId());
 
 	/* As for an abort, which undoes a plain SET too. */
 	AtEOXact_GUC(false, sandbox->guc_level);

@@ -30,7 +30,7 @@ extern void sandbox_set(const char *name, const char *value);
 extern void sandbox_leave(const Sandbox *sandbox);
 extern void sandbox_clean_up(void);
 
-extern void deferred_triggers_fire(void);
+extern void deferred_triggers_fire(Oid role);
 extern void deferred_triggers_resume(void);
 
 #endif

@@ -182,6 +182,7 @@ CREATE TABLE stay_internal.worker (
     region_id     integer NOT NULL,
     runs_handlers boolean NOT NULL,
     name          text COLLATE "C" PRIMARY KEY,
-    tasks         text[]
+    tasks         text[],
+    role          text NOT NULL -- that registered it
 ) WITH (fillfactor = 50);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.worker', '');

@@ -92,9 +92,10 @@ BEGIN
     WHERE NOT EXISTS (SELECT FROM stay_internal.task t WHERE t.name = task)
     ON CONFLICT ON CONSTRAINT task_name DO NOTHING;
 
-    -- A rollout goes on only if the handler that it would replace stays.
+    -- A rollout goes on only if the handler that it would replace stays.  Nor does a
+    -- third role get to say who may enqueue for a handler that runs as another.
     UPDATE stay_internal.task t SET candidate_handler = NULL, candidate_owner = NULL, candidate_percent = 0
-    WHERE t.name = task AND t.handler IS DISTINCT FROM handler;
+    WHERE t.name = task AND (t.handler IS DISTINCT FROM handler OR caller NOT IN (t.owner, t.candidate_owner));
 
     UPDATE stay_internal.task t
     SET criticality = rank, run_late = run_late, opportunistic = (quota = 'opportunistic'),

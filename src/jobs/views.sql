@@ -77,6 +77,8 @@ SELECT w.name COLLATE "default" AS worker, r.name COLLATE "default" AS region, w
              WHERE t.locality IS NOT NULL AND w.name IN (
                  SELECT m.name FROM stay_internal.worker_load m
                  WHERE m.alive AND coalesce(t.name = ANY (m.tasks), m.runs_handlers = (t.handler IS NOT NULL))
+                   AND (t.claimers IS NULL
+                        OR pg_has_role(to_regrole(quote_ident(m.role)), to_regrole(quote_ident(t.claimers)), 'USAGE'))
                  ORDER BY stay_internal.affinity(t.name, m.name) DESC LIMIT t.locality)
              ORDER BY t.name) AS home_of
 FROM stay_internal.worker_load w LEFT JOIN stay_internal.region r USING (region_id);

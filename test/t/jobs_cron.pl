@@ -58,6 +58,12 @@ like(
 
 $apart->safe_psql('postgres',
 	'GRANT USAGE ON SCHEMA cron TO keeper; GRANT EXECUTE ON FUNCTION cron.schedule_in_database TO keeper');
+
+# What others have made in that database must not stand in for the server's operators.
+$apart->safe_psql(
+	'postgres', q{
+	CREATE FUNCTION twin(name, name) RETURNS boolean RETURN false;
+	CREATE OPERATOR ~ (LEFTARG = name, RIGHTARG = name, FUNCTION = twin)});
 $apart->safe_psql('market', "SET ROLE keeper; SELECT stay.schedule_cron(3); $schedule");
 is($apart->safe_psql('postgres', 'SELECT count(*), username, database FROM cron.job GROUP BY 2, 3'),
 	'2|keeper|market', 'a second call replaces the first');
