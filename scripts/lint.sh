@@ -7,6 +7,7 @@ set -euo pipefail
 
 need_packages clang-format clang-tidy postgresql-@-plpgsql-check shellcheck libperl-critic-perl \
 	flake8 mypy python3-psycopg
+hash npm 2>/dev/null || need_packages npm
 cd "$root"
 
 lint_format() {
@@ -51,7 +52,6 @@ lint_python() {
 
 # From npm, since Debian's eslint cannot be installed beside another build of Node.
 lint_javascript() {
-	hash npm 2>/dev/null || need_packages npm
 	find docs test \( -name '*.js' -o -name '*.mjs' \) \
 		-exec npx --yes --loglevel=error eslint@8.57.1 --no-eslintrc --config test/eslintrc.json {} +
 }

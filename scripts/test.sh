@@ -5,8 +5,8 @@ set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
 
-need_packages python3-psycopg postgresql-@-cron; hash npm 2>/dev/null || need_packages npm
-need_packages libipc-run-perl
+need_packages libipc-run-perl python3-psycopg postgresql-@-cron
+hash npm 2>/dev/null || need_packages npm
 install_stay
 
 pgxs_tests=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
