@@ -46,6 +46,14 @@ static const SettingDefinition definitions[SETTING_COUNT] = {
 		 "How long after its start extend_hold can make a hold last."},
 	[SETTING_MAX_OPEN_HOLDS] = {"max_open_holds", TYPE_COUNT, "10", "1", "1000000000",
 								"How many unpaid holds a guest can have at once."},
+	[SETTING_HOST_PENALTY] =
+		{"host_penalty_percent", TYPE_PERCENT, "0", "0", "100",
+		 "What a host who cancels pays, of the price of the accommodation."},
+	[SETTING_BALANCE_GRACE] =
+		{"balance_grace", TYPE_DURATION, "3 days", "1 hour", "365 days",
+		 "How long a balance can stay unpaid before its booking is cancelled."},
+	[SETTING_MAX_RATE_AGE] = {"max_rate_age", TYPE_DURATION, "7 days", "1 day",
+							  "36500 days", "How old an exchange rate can be."},
 	[SETTING_JOB_RETENTION] =
 		{"job_retention", TYPE_DURATION, "1 day", "0 seconds", "3650 days",
 		 "How long finished jobs are kept.  Dead letters are kept for good."},
