@@ -52,9 +52,24 @@ FROM (VALUES (10000, 'GBP', 'gbp'), (10000, 'EUR', 'USD'), (10000, 'USD', 'EUR')
 -- Of two common bases the newer wins, and the pair's own rate beats both.
 SELECT stay.set_exchange_rate('GBP', 'USD', 1.5), stay.set_exchange_rate('GBP', 'JPY', 150);
 SELECT stay_internal.exchange(10000, 'USD', 'JPY');
-SELECT stay.set_exchange_rate('USD', 'JPY', 110, '2027-01-01');
+SELECT stay.set_exchange_rate('USD', 'JPY', 110, '2027-01-03');
 SELECT stay_internal.exchange(10000, 'USD', 'JPY');
-SELECT stay.set_exchange_rate('JPY', 'USD', 0.008, '2027-01-02');
+SELECT stay.set_exchange_rate('JPY', 'USD', 0.008, '2027-01-04');
+SELECT stay_internal.exchange(10000, 'USD', 'JPY');
+
+-- That rate serves for seven days after its date.  Then it gives way to the cross
+-- rate of the 10th, and when that is stale too there is none.
+SET stay.clock = '2027-01-11 23:59+00';
+SELECT stay_internal.exchange(10000, 'USD', 'JPY');
+SET stay.clock = '2027-01-12 00:00+00';
+SELECT stay_internal.exchange(10000, 'USD', 'JPY');
+SET stay.clock = '2027-01-18 00:00+00';
+SELECT stay_internal.exchange(10000, 'USD', 'JPY');
+\echo :SQLSTATE
+-- A cross rate is as old as its older half.
+SELECT stay_internal.exchange(10000, 'EUR', 'USD');
+SELECT stay_internal.exchange(10000, 'KWD', 'USD');
+SELECT stay.configure('max_rate_age', '14 days');
 SELECT stay_internal.exchange(10000, 'USD', 'JPY');
 
 -- Mistakes.

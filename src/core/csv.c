@@ -62,7 +62,8 @@ missing_headings(const CsvReader *reader, const CsvRow *row, StringInfo names)
 	{
 		const CsvColumn *column = &reader->columns[i];
 
-		if (column->required && find_heading(row, column->name, 0) < 0)
+		if ((column->required || column->expected) &&
+			find_heading(row, column->name, 0) < 0)
 			appendStringInfo(names, "%s\"%s\"", count++ > 0 ? ", " : "", column->name);
 	}
 	return count;
@@ -150,8 +151,8 @@ adopt_header(CsvReader *reader)
 }
 
 /*
- * Opens a bytea.  At least one column must be required, and the columns must
- * outlive the reader, which goes away with the current memory context.
+ * Opens a bytea.  At least one column must be required or expected, and the columns
+ * must outlive the reader, which goes away with the current memory context.
  */
 CsvReader *
 csv_open(Datum file, const char *name, const CsvColumn *columns, int ncolumns)
@@ -161,6 +162,7 @@ csv_open(Datum file, const char *name, const CsvColumn *columns, int ncolumns)
 	reader->name = name;
 	reader->columns = columns;
 	reader->ncolumns = ncolumns;
+	reader->date_orders = (1 << DATE_ORDERS) - 1;
 	reader->positions = palloc(ncolumns * sizeof(int));
 	reader->values = palloc(ncolumns * sizeof(CsvValue));
 	reader->row_context =
@@ -169,6 +171,24 @@ csv_open(Datum file, const char *name, const CsvColumn *columns, int ncolumns)
 	find_header(reader, textfile_read(file, name));
 	adopt_header(reader);
 	return reader;
+}
+
+/* The headings that no column asked for.  Call it before the first row. */
+List *
+csv_other_headings(const CsvReader *reader)
+{
+	List *headings = NIL;
+
+	for (int field = 0; field < reader->header_named; field++)
+	{
+		bool other = !span_is_empty(reader->row.fields[field].text);
+
+		for (int i = 0; i < reader->ncolumns; i++)
+			other &= reader->positions[i] != field;
+		if (other)
+			headings = lappend(headings, csv_field_string(reader->row.fields[field]));
+	}
+	return headings;
 }
 
 /* Are the row's fields under the header's names, give or take empty ones after? */
@@ -247,9 +267,8 @@ read_values(CsvReader *reader)
 		const char *problem = NULL;
 
 		reader->values[i].is_null = true;
-		if (readable && reader->positions[i] >= 0)
-			problem =
-				csv_read_cell(reader, i, reader->row.fields[reader->positions[i]]);
+		if (readable && reader->columns[i].decimals != CSV_DECIMALS_BY_ROW)
+			problem = csv_read_cell(reader, i, reader->columns[i].decimals);
 		if (first == NULL)
 			first = problem;
 	}
@@ -276,11 +295,13 @@ csv_next(CsvReader *reader)
 {
 	MemoryContext caller;
 
-	do
+	for (;; reader->part++)
 	{
 		if (!csv_split_row(&reader->cursor, &reader->row))
 			return false;
-	} while (repeats_header(reader));
+		if (!repeats_header(reader))
+			break;
+	}
 
 	MemoryContextReset(reader->row_context);
 	caller = MemoryContextSwitchTo(reader->row_context);
@@ -288,4 +309,13 @@ csv_next(CsvReader *reader)
 	reader->problem = read_values(reader);
 	MemoryContextSwitchTo(caller);
 	return true;
+}
+
+/* For imports that take all rows or none.  A NULL problem is none. */
+void
+csv_refuse_row(const CsvReader *reader, const char *problem)
+{
+	if (problem != NULL)
+		ereport(ERROR, errcode(ERRCODE_STAY_BAD_FILE),
+				errmsg("%s file, line %d: %s", reader->name, reader->line, problem));
 }

@@ -11,8 +11,10 @@
 #ifndef STAY_CSV_H
 #define STAY_CSV_H
 
+#include "nodes/pg_list.h"
 #include "utils/date.h"
 
+#include "core/csv_parse.h"
 #include "core/csv_split.h"
 
 /* The limit on a cell of a wanted column. */
@@ -21,13 +23,18 @@
 typedef enum CsvType
 {
 	CSV_TEXT,
-	CSV_ID,		 /* 64 bits, refused if it may have lost digits */
-	CSV_INTEGER, /* 32 bits */
-	CSV_AMOUNT,	 /* exact, in units of 10^-decimals */
-	CSV_REAL,	 /* has no thousands separators, so any mark is decimal */
+	CSV_REFERENCE, /* text, refused if it is a number that may have lost digits */
+	CSV_ID,		   /* 64 bits, refused if it may have lost digits */
+	CSV_INTEGER,   /* 32 bits */
+	CSV_AMOUNT,	   /* exact, in units of 10^-decimals */
+	CSV_REAL,	   /* has no thousands separators, so any mark is decimal */
 	CSV_DATE,
+	CSV_DAY, /* a date, with any time of day, which is dropped */
 	CSV_BOOLEAN
 } CsvType;
+
+/* For decimals that depend on the row: the caller then calls csv_read_cell(). */
+#define CSV_DECIMALS_BY_ROW (-1)
 
 typedef struct CsvColumn
 {
@@ -35,6 +42,7 @@ typedef struct CsvColumn
 	CsvType type;
 	bool required; /* in the header, and in every row */
 	int decimals;  /* of a CSV_AMOUNT */
+	bool expected; /* in the header, though a row may leave it empty */
 } CsvColumn;
 
 typedef struct CsvValue
@@ -56,7 +64,7 @@ typedef struct CsvHabits
 	bool decimal_point;
 	bool decimal_comma;
 	bool has_dates;
-	int date_orders;	/* a bit for each DateOrder that fits them all */
+	int date_orders;	/* a bit for each PartOrder that fits them all */
 	bool has_exact_ids; /* long ones, with more digits than a spreadsheet keeps */
 	int round_ids;		/* long ones, with zeros in those places */
 	int64 last_round_id;
@@ -68,7 +76,12 @@ typedef struct CsvReader
 	int line;
 	const char *problem; /* why it cannot be used, or NULL */
 	CsvValue *values;	 /* by column; null where a cell could not be read */
+	int part;			 /* how often the header has been repeated above it */
 	MemoryContext row_context;
+
+	/* What the caller knows of the file, and may set before the first row. */
+	int date_orders; /* a bit for each PartOrder that it may use */
+	bool unrounded;	 /* its references do end in zeros */
 
 	/* The rest is the reader's own. */
 	const char *name;
@@ -89,11 +102,20 @@ typedef struct CsvReader
 /* csv.c */
 extern CsvReader *csv_open(Datum file, const char *name, const CsvColumn *columns,
 						   int ncolumns);
+extern List *csv_other_headings(const CsvReader *reader);
 extern bool csv_next(CsvReader *reader);
+extern void csv_refuse_row(const CsvReader *reader, const char *problem);
+
+/* csv_cell.c */
+extern const char *csv_read_cell(CsvReader *reader, int column, int decimals);
 
 /* Between the reader's own files. */
 extern const CsvHabits *csv_habits(CsvReader *reader, int column);
 extern void csv_note_habits(CsvHabits *habits, CsvType type, Span text);
-extern const char *csv_read_cell(CsvReader *reader, int column, CsvField field);
+extern void csv_note_id(CsvHabits *habits, const WrittenNumber *number);
+extern const char *csv_id_fault(CsvReader *reader, int column,
+								const WrittenNumber *number);
+extern const char *csv_read_reference(CsvReader *reader, int column, CsvField field,
+									  char **result);
 
 #endif

@@ -13,14 +13,7 @@
 #include "port/pg_bitutils.h"
 
 #include "core/csv.h"
-#include "core/csv_parse.h"
 #include "core/errors.h"
-
-/* A spreadsheet keeps this many digits of a number, and writes zeros for the rest. */
-#define SPREADSHEET_DIGITS 15
-
-/* It takes this many long ids that end in zeros, and no others, to rule out chance. */
-#define ROUND_IDS_AS_PROOF 3
 
 /* A message quotes this many characters of a cell. */
 #define EXCERPT_LENGTH 40
@@ -34,30 +27,6 @@ excerpt(CsvField field)
 	return text[length] == '\0' ? text : psprintf("%.*s...", length, text);
 }
 
-/* Has it only zeros where a spreadsheet would have put them? */
-static bool
-ends_in_zeros(const WrittenNumber *number)
-{
-	const char *rest = number->digits + SPREADSHEET_DIGITS;
-
-	return number->ndigits > SPREADSHEET_DIGITS && rest[strspn(rest, "0")] == '\0';
-}
-
-static void
-note_long_id(CsvHabits *habits, const WrittenNumber *number)
-{
-	int64 id;
-
-	if (!ends_in_zeros(number))
-		habits->has_exact_ids = true;
-	else if (number_scale(number, 0, &id) == SCALING_EXACT &&
-			 id != habits->last_round_id)
-	{
-		habits->round_ids++;
-		habits->last_round_id = id;
-	}
-}
-
 /* Adds what one cell shows to the habits of its column. */
 void
 csv_note_habits(CsvHabits *habits, CsvType type, Span text)
@@ -67,7 +36,7 @@ csv_note_habits(CsvHabits *habits, CsvType type, Span text)
 
 	if (type == CSV_TEXT || type == CSV_BOOLEAN)
 		return;
-	if (type == CSV_DATE)
+	if (type == CSV_DATE || type == CSV_DAY)
 	{
 		if (!written_date(text, &date))
 			return;
@@ -75,13 +44,17 @@ csv_note_habits(CsvHabits *habits, CsvType type, Span text)
 			habits->has_dates ? habits->date_orders & date.orders : date.orders;
 		habits->has_dates = true;
 	}
+	else if (type == CSV_REFERENCE)
+	{
+		if (written_number(text, &number))
+			csv_note_id(habits, &number);
+	}
 	else if (written_number(text, &number) && (type == CSV_REAL || !number.ambiguous))
 	{
 		habits->decimal_point |= number.decimal_mark == '.';
 		habits->decimal_comma |= number.decimal_mark == ',';
-		if (type == CSV_ID && number.exponent == 0 &&
-			number.ndigits > SPREADSHEET_DIGITS)
-			note_long_id(habits, &number);
+		if (type == CSV_ID)
+			csv_note_id(habits, &number);
 	}
 }
 
@@ -113,7 +86,7 @@ usual_decimal_mark(CsvReader *reader)
  * decimals need room for three of them, and thousands need there to be none.
  */
 static bool
-settle_number(CsvReader *reader, int column, WrittenNumber *number)
+settle_number(CsvReader *reader, int column, int decimals, WrittenNumber *number)
 {
 	const CsvColumn *wanted = &reader->columns[column];
 	const CsvHabits *habits = csv_habits(reader, column);
@@ -128,7 +101,7 @@ settle_number(CsvReader *reader, int column, WrittenNumber *number)
 	else if ((usual = usual_decimal_mark(reader)) != 0)
 	{
 		decimal = number->decimal_mark == usual;
-		if (decimal != (wanted->decimals >= 3))
+		if (decimal != (decimals >= 3))
 			return false;
 	}
 	else if (wanted->type == CSV_INTEGER &&
@@ -142,38 +115,20 @@ settle_number(CsvReader *reader, int column, WrittenNumber *number)
 	return true;
 }
 
-/* Has an id been through floating point, and come out as another id? */
-static bool
-lost_digits(CsvReader *reader, int column, const WrittenNumber *number)
-{
-	const CsvHabits *habits;
-
-	if (number->exponent > 0)
-		return true; /* 9.55141E+17 */
-	if (number->ndigits + number->exponent <= SPREADSHEET_DIGITS)
-		return false;
-	if (number->scientific || number->exponent < 0)
-		return true; /* 955140977119505792.0 */
-	if (!ends_in_zeros(number))
-		return false;
-	habits = csv_habits(reader, column); /* 955140977119505000 */
-	return !habits->has_exact_ids && habits->round_ids >= ROUND_IDS_AS_PROOF;
-}
-
 static const char *
-read_exact(CsvReader *reader, int column, Span text, int64 *result)
+read_exact(CsvReader *reader, int column, int decimals, Span text, int64 *result)
 {
 	CsvType type = reader->columns[column].type;
-	int decimals = reader->columns[column].decimals;
 	WrittenNumber number;
+	const char *fault;
 	Scaling scaling;
 
 	if (!written_number(text, &number))
 		return "is not a number";
-	if (number.ambiguous && !settle_number(reader, column, &number))
+	if (number.ambiguous && !settle_number(reader, column, decimals, &number))
 		return "could have decimals or thousands; write it without a thousands separator";
-	if (type == CSV_ID && lost_digits(reader, column, &number))
-		return "was rounded by a spreadsheet; use the original file, or open the column as text";
+	if (type == CSV_ID && (fault = csv_id_fault(reader, column, &number)) != NULL)
+		return fault;
 
 	scaling = number_scale(&number, decimals, result);
 	if (scaling == SCALING_INEXACT)
@@ -229,6 +184,10 @@ read_date(CsvReader *reader, int column, CsvField field, DateADT *result)
 
 	if (written_date(field.text, &date))
 	{
+		date.orders &= reader->date_orders;
+		if (date.orders == 0 ||
+			(date.has_time && reader->columns[column].type != CSV_DAY))
+			return "is not a date";
 		if (!one_reading(&date, date.orders, result) &&
 			!one_reading(&date, date.orders & csv_habits(reader, column)->date_orders,
 						 result))
@@ -243,20 +202,23 @@ read_date(CsvReader *reader, int column, CsvField field, DateADT *result)
 }
 
 static const char *
-read_value(CsvReader *reader, int column, CsvField field, CsvValue *value)
+read_value(CsvReader *reader, int column, int decimals, CsvField field, CsvValue *value)
 {
 	switch (reader->columns[column].type)
 	{
 		case CSV_TEXT:
 			value->text = csv_field_string(field);
 			return NULL;
+		case CSV_REFERENCE:
+			return csv_read_reference(reader, column, field, &value->text);
 		case CSV_ID:
 		case CSV_INTEGER:
 		case CSV_AMOUNT:
-			return read_exact(reader, column, field.text, &value->integer);
+			return read_exact(reader, column, decimals, field.text, &value->integer);
 		case CSV_REAL:
 			return read_real(field.text, &value->real);
 		case CSV_DATE:
+		case CSV_DAY:
 			return read_date(reader, column, field, &value->date);
 		case CSV_BOOLEAN:
 			return written_boolean(field.text, &value->boolean) ? NULL
@@ -267,18 +229,22 @@ read_value(CsvReader *reader, int column, CsvField field, CsvValue *value)
 
 /* Sets a column's value, which is null so far, or returns why the row is unusable. */
 const char *
-csv_read_cell(CsvReader *reader, int column, CsvField field)
+csv_read_cell(CsvReader *reader, int column, int decimals)
 {
 	const CsvColumn *wanted = &reader->columns[column];
+	CsvField field;
 	const char *fault;
 
+	if (reader->positions[column] < 0)
+		return NULL;
+	field = reader->row.fields[reader->positions[column]];
 	if (span_is_empty(field.text) ||
 		(wanted->type != CSV_TEXT && written_null(field.text)))
 		return wanted->required ? psprintf("%s is missing", wanted->name) : NULL;
 	if (span_length(field.text) > CSV_MAX_CELL_MB * MEGABYTE)
 		return psprintf("%s is longer than %d MB", wanted->name, CSV_MAX_CELL_MB);
 
-	fault = read_value(reader, column, field, &reader->values[column]);
+	fault = read_value(reader, column, decimals, field, &reader->values[column]);
 	if (fault != NULL)
 		return psprintf("%s \"%s\" %s", wanted->name, excerpt(field), fault);
 	reader->values[column].is_null = false;

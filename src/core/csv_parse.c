@@ -243,8 +243,21 @@ is_midnight(Span text)
 	return span_is_empty(text);
 }
 
+/* Only the hour and minute are looked at: seconds, PM or a zone may follow. */
+static bool
+is_time_of_day(Span text)
+{
+	int hour, minute;
+
+	if (!span_take(&text, "T") && !take_date_separator(&text))
+		return false;
+	return take_integer(&text, 2, &hour) > 0 && hour < HOURS_PER_DAY &&
+		   (span_take(&text, ":") || span_take(&text, ".")) &&
+		   take_integer(&text, 2, &minute) == 2 && minute < MINS_PER_HOUR;
+}
+
 static void
-try_order(WrittenDate *date, DateOrder order, DatePart year, DatePart month,
+try_order(WrittenDate *date, PartOrder order, DatePart year, DatePart month,
 		  DatePart day)
 {
 	if ((year.ndigits != 2 && year.ndigits != 4) || month.ndigits > 2 ||
@@ -270,10 +283,10 @@ written_date(Span text, WrittenDate *date)
 	for (int i = 0; i < lengthof(parts); i++)
 		if ((i > 0 && !take_date_separator(&text)) || !take_date_part(&text, &parts[i]))
 			return false;
-	if (!span_is_empty(text) && !is_midnight(text))
+	*date = (WrittenDate){.has_time = !span_is_empty(text) && !is_midnight(text)};
+	if (date->has_time && !is_time_of_day(text))
 		return false;
 
-	*date = (WrittenDate){0};
 	/* 05-Mar-27 is a spreadsheet's own format, and has the day first. */
 	if (parts[1].ndigits > 0 || parts[0].ndigits == 4)
 		try_order(date, YEAR_FIRST, parts[0], parts[1], parts[2]);

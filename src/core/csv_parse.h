@@ -34,12 +34,12 @@ typedef enum Scaling
 	SCALING_OVERFLOW
 } Scaling;
 
-typedef enum DateOrder
+typedef enum PartOrder
 {
 	YEAR_FIRST,
 	DAY_FIRST,
 	MONTH_FIRST
-} DateOrder;
+} PartOrder;
 
 #define DATE_ORDERS (MONTH_FIRST + 1)
 
@@ -47,6 +47,7 @@ typedef struct WrittenDate
 {
 	int orders; /* a bit for each in which it is a date */
 	DateADT readings[DATE_ORDERS];
+	bool has_time; /* other than midnight */
 } WrittenDate;
 
 extern bool written_number(Span text, WrittenNumber *number);

@@ -51,6 +51,7 @@ value_datum(const CsvColumn *column, const CsvValue *value)
 	switch (column->type)
 	{
 		case CSV_TEXT:
+		case CSV_REFERENCE:
 			return CStringGetTextDatum(value->text);
 		case CSV_ID:
 			return Int64GetDatum(value->integer);
@@ -62,6 +63,7 @@ value_datum(const CsvColumn *column, const CsvValue *value)
 		case CSV_REAL:
 			return Float8GetDatum(value->real);
 		case CSV_DATE:
+		case CSV_DAY:
 			return DateADTGetDatum(value->date);
 		case CSV_BOOLEAN:
 			return BoolGetDatum(value->boolean);

@@ -51,7 +51,7 @@ another_member(z_stream *stream)
 
 /* Inflates every member, into output unless that is NULL, and returns the size. */
 static size_t
-inflate_members(Span file, const char *name, char *output)
+inflate_members(Span file, const char *name, const char *format, char *output)
 {
 	z_stream stream = {.next_in = (const Bytef *) file.start,
 					   .avail_in = span_length(file),
@@ -89,11 +89,11 @@ inflate_members(Span file, const char *name, char *output)
 
 	if (status == Z_BUF_ERROR)
 		ereport(ERROR, errcode(ERRCODE_STAY_BAD_FILE),
-				errmsg("%s file ends in the middle of its gzip data", name),
+				errmsg("%s file ends in the middle of its %s data", name, format),
 				errhint("Its download may have been cut short."));
 	if (status != Z_STREAM_END)
 		ereport(ERROR, errcode(ERRCODE_STAY_BAD_FILE),
-				errmsg("%s file has damaged gzip data: %s", name,
+				errmsg("%s file has damaged %s data: %s", name, format,
 					   stream.msg ? stream.msg : zError(status)));
 
 	inflateEnd(&stream);
@@ -104,13 +104,14 @@ inflate_members(Span file, const char *name, char *output)
 /*
  * The size in a gzip trailer cannot be trusted, so a first pass measures.  A
  * file that is damaged or too large is then refused before it takes any memory.
+ * The format is what messages say that the file was compressed with.
  */
 Span
-gunzip(Span file, const char *name)
+gunzip(Span file, const char *name, const char *format)
 {
-	size_t size = inflate_members(file, name, NULL);
+	size_t size = inflate_members(file, name, format, NULL);
 	char *output = palloc(size);
 
-	inflate_members(file, name, output);
+	inflate_members(file, name, format, output);
 	return (Span){output, output + size};
 }

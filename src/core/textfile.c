@@ -185,7 +185,9 @@ textfile_read(Datum file, const char *name)
 	text.end = text.start + VARSIZE_ANY_EXHDR(bytes);
 
 	if (is_gzip(text))
-		text = gunzip(text, name);
+		text = gunzip(text, name, "gzip");
+	else
+		unzip(&text, name);
 	refuse_other_formats(text, name);
 
 	if (is_utf16(text, &big_endian))

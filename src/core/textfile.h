@@ -2,9 +2,9 @@
  * textfile.h
  *		From the bytes of a file, as someone saved it, to its text.
  *
- * The file may be compressed with gzip, and be in UTF-8, UTF-16 or
- * Windows-1252.  Anything else is an error that says what it looks like.  A
- * name, such as "calendar", is what messages call the file.
+ * The file may be compressed with gzip or be alone in a zip archive, and be in
+ * UTF-8, UTF-16 or Windows-1252.  Anything else is an error that says what it
+ * looks like.  A name, such as "calendar", is what messages call the file.
  */
 #ifndef STAY_TEXTFILE_H
 #define STAY_TEXTFILE_H
@@ -80,6 +80,9 @@ extern Span textfile_read(Datum file, const char *name);
 
 /* gzip.c */
 extern bool is_gzip(Span file);
-extern Span gunzip(Span file, const char *name);
+extern Span gunzip(Span file, const char *name, const char *format);
+
+/* zip.c */
+extern void unzip(Span *file, const char *name);
 
 #endif

@@ -56,18 +56,23 @@ compare_code(const void *code, const void *currency)
 }
 
 static const Currency *
-currency_lookup(const char *code)
+currency_search(const char *code)
 {
 	char upper[CURRENCY_LENGTH + 1] = {0};
-	const Currency *currency = NULL;
 
-	if (strlen(code) == CURRENCY_LENGTH)
-	{
-		for (int i = 0; i < CURRENCY_LENGTH; i++)
-			upper[i] = pg_ascii_toupper(code[i]);
-		currency = bsearch(upper, currencies, lengthof(currencies), sizeof(Currency),
-						   compare_code);
-	}
+	if (strlen(code) != CURRENCY_LENGTH)
+		return NULL;
+	for (int i = 0; i < CURRENCY_LENGTH; i++)
+		upper[i] = pg_ascii_toupper(code[i]);
+	return bsearch(upper, currencies, lengthof(currencies), sizeof(Currency),
+				   compare_code);
+}
+
+static const Currency *
+currency_lookup(const char *code)
+{
+	const Currency *currency = currency_search(code);
+
 	if (currency == NULL)
 		ereport(ERROR, errcode(ERRCODE_STAY_UNKNOWN_CURRENCY),
 				errmsg("unknown currency \"%s\"", code),
@@ -85,6 +90,20 @@ int
 currency_digits(const char *code)
 {
 	return currency_lookup(code)->digits;
+}
+
+const char *
+currency_find(const char *code)
+{
+	const Currency *currency = currency_search(code);
+
+	return currency ? currency->code : NULL;
+}
+
+const char *
+currency_at(int index)
+{
+	return index < lengthof(currencies) ? currencies[index].code : NULL;
 }
 
 PG_FUNCTION_INFO_V1(stay_check_currency);

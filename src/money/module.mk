@@ -1,1 +1,1 @@
-SQL += $(addprefix src/money/, tables.ddl.sql money.sql)
+SQL += $(addprefix src/money/, tables.ddl.sql money.sql ecb.sql)

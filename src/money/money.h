@@ -24,7 +24,13 @@ extern int64 money_scale(int64 amount, int64 numerator, int64 denominator);
 extern const char *currency_check(const char *code);
 extern int currency_digits(const char *code);
 
-/* The rate in force by the clock, under the active snapshot, or an error. */
+/* The same code, or NULL if it is unknown. */
+extern const char *currency_find(const char *code);
+
+/* Each code in turn, from 0, and then NULL. */
+extern const char *currency_at(int index);
+
+/* The rate by the clock and the active snapshot; an error if it is missing or stale. */
 extern ExchangeRate exchange_rate(const char *from, const char *to);
 
 #endif

@@ -26,6 +26,11 @@ CREATE OR REPLACE FUNCTION stay_internal.exchange(
 RETURNS bigint
     LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_exchange';
 
+-- A rate as it is stored: ten significant digits, and at most twelve decimals.
+CREATE OR REPLACE FUNCTION stay_internal.round_rate(rate numeric) RETURNS numeric
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN trim_scale(round(rate, least(12, 9 - floor(log(rate))::int)));
+
 CREATE OR REPLACE FUNCTION stay.set_exchange_rate(
     base text, quote text, rate numeric, as_of date DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -41,11 +46,8 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = format('as_of must be finite, not %s', as_of);
     END IF;
 
-    -- Ten significant digits, and at most twelve decimals.
-    rate := trim_scale(round(rate, least(12, 9 - floor(log(rate))::int)));
-
     INSERT INTO stay_internal.exchange_rate
-    VALUES (coalesce(as_of, stay_internal.today('UTC')), base, quote, rate)
+    VALUES (coalesce(as_of, stay_internal.today('UTC')), base, quote, stay_internal.round_rate(rate))
     ON CONFLICT ON CONSTRAINT exchange_rate_pkey DO UPDATE SET rate = excluded.rate;
 END
 $$;

@@ -10,6 +10,7 @@
 #include "core/clock.h"
 #include "core/errors.h"
 #include "core/rows.h"
+#include "core/settings.h"
 #include "money/money.h"
 
 enum
@@ -59,16 +60,20 @@ next_base(RowScan *scan, const char *base)
 	return scan_next(scan) ? TextDatumGetCString(scan_value(scan, COL_BASE)) : NULL;
 }
 
-/* The pair's own rate, in either direction, or else the newest cross rate. */
+/*
+ * The pair's own rate, in either direction, unless it is dated before "oldest".
+ * Then, or if it has none, whatever is newest of that and the cross rates.
+ */
 static Parity
-find_parity(RowScan *scan, const char *from, const char *to, DateADT day)
+find_parity(RowScan *scan, const char *from, const char *to, DateADT oldest,
+			DateADT day)
 {
 	Parity best = find_rate(scan, from, to, day);
 	Parity inverse = find_rate(scan, to, from, day);
 
 	if (inverse.as_of > best.as_of)
-		return (Parity){inverse.as_of, inverse.target, inverse.source};
-	if (best.as_of != DATEVAL_NOBEGIN)
+		best = (Parity){inverse.as_of, inverse.target, inverse.source};
+	if (best.as_of >= oldest)
 		return best;
 
 	for (char *base = next_base(scan, ""); base; base = next_base(scan, base))
@@ -109,7 +114,9 @@ reduce(Datum value, Datum divisor)
 ExchangeRate
 exchange_rate(const char *from, const char *to)
 {
+	Settings settings;
 	DateADT today;
+	int max_age; /* in whole days, since a rate has only a date */
 	RowScan *scan;
 	Parity parity;
 	Datum source, target, divisor;
@@ -119,15 +126,26 @@ exchange_rate(const char *from, const char *to)
 	if (from == to)
 		return (ExchangeRate){1, 1};
 
+	settings_read(&settings);
+	max_age = (int) (settings.values[SETTING_MAX_RATE_AGE] / USECS_PER_DAY);
 	today = zone_local_time(zone_lookup("UTC"), clock_now()).day;
 	scan = scan_open(&rate_table, "exchange_rate_pkey");
-	parity = find_parity(scan, from, to, today);
+	parity = find_parity(scan, from, to, today - max_age, today);
 	scan_close(scan);
 	if (parity.as_of == DATEVAL_NOBEGIN)
 		ereport(ERROR, errcode(ERRCODE_STAY_NO_EXCHANGE_RATE),
 				errmsg("no exchange rate from %s to %s on or before %s", from, to,
 					   date_to_iso(today)),
 				errhint("Add one with stay.set_exchange_rate()."));
+	if (parity.as_of < today - max_age)
+		ereport(
+			ERROR, errcode(ERRCODE_STAY_NO_EXCHANGE_RATE),
+			errmsg_plural(
+				"exchange rate from %s to %s is dated %s, older than max_rate_age of %d day",
+				"exchange rate from %s to %s is dated %s, older than max_rate_age of %d days",
+				max_age, from, to, date_to_iso(parity.as_of), max_age),
+			errhint(
+				"Load newer rates with stay.import_exchange_rates() or stay.set_exchange_rate()."));
 
 	source = whole_units(parity.source, from);
 	target = whole_units(parity.target, to);

@@ -152,4 +152,6 @@ BEGIN
     RETURN cardinality(found);
 END $$;
 
-DO $$ BEGIN PERFORM stay.set_exchange_rate('EUR', 'JPY', 160, '2000-01-01'); END $$;
+DO $$ BEGIN
+    PERFORM stay.set_exchange_rate('EUR', 'JPY', 160, '2000-01-01'), stay.configure('max_rate_age', '36500 days');
+END $$;
