@@ -91,7 +91,7 @@ SELECT booking_id AS tonight FROM stay.hold('k', 1, 51, '2027-01-11', '2027-01-1
 SET stay.clock = '2027-01-11 23:59+00';
 SELECT outcome, state FROM stay.confirm(:tonight, 'tonight');
 
-SELECT payload->>'reason' AS reason, count(*) FROM stay.events WHERE name = 'payment.refund_due' GROUP BY 1 ORDER BY 1;
+SELECT payload->>'reason' AS reason, count(*) FROM stay.events WHERE name = 'refund.due' GROUP BY 1 ORDER BY 1;
 SELECT * FROM stay.check_invariants();
 
 \i test/lib/error_of.sql

@@ -58,7 +58,7 @@ SELECT findings($$UPDATE booking SET lines = '[]' WHERE booking_id = 2049$$);
 SELECT findings($$UPDATE payment SET outcome = 'wrong_amount'$$);
 SELECT findings('DELETE FROM payment');
 SELECT findings('UPDATE booking SET host_fee = 1000 WHERE booking_id = 1025');
-SELECT findings($$SELECT post_booking(1025, 'twice', '{guest:7,host_pending:10}', 'EUR', '{-5,5}')$$);
+SELECT findings($$SELECT post_legs(1025, 'twice', stay_internal.move('guest:7', 'host_pending:10', 5, 'EUR'))$$);
 
 -- The one tile leaves a gap at either end.  To have no tiles is no fault.
 SELECT findings('UPDATE tile SET first_place = 5');

@@ -108,13 +108,15 @@ SELECT error_of($$stay.transfer('k', 'mint', 'mint 2', 9000000000000000000, 'JPY
 SELECT * FROM balances WHERE currency = 'JPY';
 RESET ROLE;
 
--- A booking opens its accounts, and drops its zero legs.
-SELECT stay_internal.post_booking(77, 'confirm',
-    '{guest:1, host_pending:2, platform:revenue, tax:city}', 'USD', '{-33000, 29100, 3900, 0}') > 0;
-SELECT stay_internal.post_booking(78, NULL, '{guest:3, tax:city}', 'USD', '{0, 0}') IS NULL;
-SELECT error_of($$stay_internal.post_booking(78, NULL, '{guest:3, tax:city}', 'USD', '{-1, 2}')$$);
-SELECT error_of($$stay_internal.post_booking(78, NULL, '{guest:3, tax:city}', 'USD', '{1}')$$);
-SELECT error_of($$stay_internal.post_booking(78, NULL, '{guest:3, NULL}', 'USD', '{1, -1}')$$);
+-- A booking opens its accounts, adds up the legs of each, and drops those that come to nothing.
+SELECT stay_internal.post_legs(77, 'confirm',
+    stay_internal.move('guest:1', 'host_pending:2', 29100, 'USD')
+    || stay_internal.move('guest:1', 'platform:revenue', 4000, 'USD') || stay_internal.move('guest:1', 'tax:city', 0, 'USD'),
+    reversed => stay_internal.move('guest:1', 'platform:revenue', 100, 'USD')) > 0;
+SELECT stay_internal.post_legs(78, NULL, stay_internal.move('guest:3', 'tax:city', 0, 'USD')) IS NULL;
+SELECT error_of($$stay_internal.post_legs(78, NULL, '{"(guest:3,USD,-1)", "(tax:city,USD,2)"}')$$);
+SELECT error_of($$stay_internal.post_legs(78, NULL, '{"(guest:3,USD,-1)", "(tax:city,EUR,1)"}')$$);
+SELECT error_of($$stay_internal.post_legs(78, NULL, stay_internal.move('guest:3', NULL, 1, 'USD'))$$);
 SELECT * FROM balances WHERE account LIKE '%:%';
 SELECT leg, account, currency, amount, booking_id, posted_at, memo, idempotency_key
 FROM stay.ledger_entries WHERE booking_id = 77 OR transaction_id = 1 ORDER BY transaction_id, leg;

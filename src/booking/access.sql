@@ -1,3 +1,4 @@
-GRANT SELECT ON stay.bookings TO stay_reader;
-GRANT EXECUTE ON FUNCTION stay_internal.state_now TO stay_reader;
+GRANT SELECT ON stay.bookings, stay.alterations TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay_internal.state_now, stay_internal.convert_lines,
+    stay_internal.alteration_status TO stay_reader;
 GRANT EXECUTE ON FUNCTION stay.hold, stay.extend_hold TO stay_app;

@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-
 #include "booking/booking.h"
 #include "core/errors.h"
 #include "core/events.h"
@@ -37,18 +35,28 @@ enum
 	COL_TIME_ZONE,
 	COL_CHECK_IN_TIME,
 	COL_KEY,
-	COL_REQUEST
+	COL_REQUEST,
+	COL_TERMS,
+	COL_GUEST_TOTAL,
+	COL_GUEST_CURRENCY,
+	COL_NUMERATOR,
+	COL_DENOMINATOR,
+	COL_FORFEIT,
+	COL_POLICY_CHECK_IN,
+	COL_ENDS_AT
 };
 
-static Table booking_table = {"booking",
-							  {"booking_id",  "listing_id",	   "guest_id",
-							   "host_id",	  "check_in",	   "check_out",
-							   "state",		  "total",		   "currency",
-							   "expires_at",  "created_at",	   "guests",
-							   "host_fee",	  "lines",		   "nightly_prices",
-							   "prep_nights", "instant_book",  "cancellation_policy",
-							   "time_zone",	  "check_in_time", "idempotency_key",
-							   "request"}};
+static Table booking_table = {
+	"booking", {"booking_id",	  "listing_id",		 "guest_id",
+				"host_id",		  "check_in",		 "check_out",
+				"state",		  "total",			 "currency",
+				"expires_at",	  "created_at",		 "guests",
+				"host_fee",		  "lines",			 "nightly_prices",
+				"prep_nights",	  "instant_book",	 "cancellation_policy",
+				"time_zone",	  "check_in_time",	 "idempotency_key",
+				"request",		  "terms",			 "guest_total",
+				"guest_currency", "rate_numerator",	 "rate_denominator",
+				"forfeit",		  "policy_check_in", "ends_at"}};
 
 static Table guard_table = {"guest_guard", {"guest_id", "version"}};
 
@@ -58,81 +66,87 @@ booking_new_id(int64 listing_id)
 	return next_id("booking_number") << BUCKET_BITS | fold_id(listing_id, BUCKET_BITS);
 }
 
-static ArrayType *
-nightly_prices(const Listing *listing, List *rates, Nights nights)
-{
-	int count = nights.end - nights.first;
-	Datum *prices = palloc(count * sizeof(Datum));
-
-	for (int i = 0; i < count; i++)
-		prices[i] = Int64GetDatum(rate_on(listing, rates, nights.first + i)->price);
-	return construct_array(prices, count, INT8OID, sizeof(int64), FLOAT8PASSBYVAL,
-						   TYPALIGN_DOUBLE);
-}
-
 /* This text is stored, and a retry after an upgrade must produce it again. */
 static char *
 request_text(const Request *request)
 {
-	return psprintf("%lld,%s,%s,%d,%s", (long long) request->listing_id,
+	return psprintf("%lld,%s,%s,%d,%s,%s", (long long) request->listing_id,
 					date_to_iso(request->stay.nights.first),
 					date_to_iso(request->stay.nights.end), request->stay.guests,
 					request->has_expected_total
 						? psprintf("%lld", (long long) request->expected_total)
-						: "");
+						: "",
+					request->currency ? request->currency : "");
 }
 
 /* Stores a new booking, with the listing's terms frozen on it. */
 void
 booking_insert(const Booking *booking, const Request *request, const Listing *listing,
-			   List *rates, const Price *price)
+			   const Offer *offer)
 {
+	const Price *price = &offer->price;
 	Row row = {{
-		[COL_BOOKING_ID] = Int64GetDatum(booking->id),
-		[COL_LISTING_ID] = Int64GetDatum(booking->listing_id),
-		[COL_GUEST_ID] = Int64GetDatum(booking->guest_id),
-		[COL_HOST_ID] = Int64GetDatum(booking->host_id),
-		[COL_CHECK_IN] = DateADTGetDatum(booking->nights.first),
-		[COL_CHECK_OUT] = DateADTGetDatum(booking->nights.end),
-		[COL_STATE] = CStringGetTextDatum(booking->state),
-		[COL_TOTAL] = Int64GetDatum(booking->total),
-		[COL_CURRENCY] = CStringGetTextDatum(booking->currency),
-		[COL_EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at),
-		[COL_CREATED_AT] = TimestampTzGetDatum(clock_now()),
-		[COL_GUESTS] = Int32GetDatum(request->stay.guests),
-		[COL_KEY] = PointerGetDatum(request->key),
-		[COL_REQUEST] = CStringGetTextDatum(request_text(request)),
-		[COL_HOST_FEE] = Int64GetDatum(price->host_fee),
-		[COL_LINES] = JsonbPGetDatum(price_lines(price)),
-		[COL_NIGHTLY_PRICES] =
-			PointerGetDatum(nightly_prices(listing, rates, booking->nights)),
-		[COL_PREP_NIGHTS] = Int32GetDatum(listing->prep_nights),
-		[COL_INSTANT_BOOK] = BoolGetDatum(listing->instant_book),
-		[COL_POLICY] = CStringGetTextDatum(listing->cancellation_policy),
-		[COL_TIME_ZONE] = CStringGetTextDatum(listing->time_zone),
-		[COL_CHECK_IN_TIME] = TimeADTGetDatum(listing->check_in_time * USECS_PER_SEC),
-	}};
+				   [COL_BOOKING_ID] = Int64GetDatum(booking->id),
+				   [COL_LISTING_ID] = Int64GetDatum(booking->listing_id),
+				   [COL_GUEST_ID] = Int64GetDatum(booking->guest_id),
+				   [COL_HOST_ID] = Int64GetDatum(booking->host_id),
+				   [COL_CHECK_IN] = DateADTGetDatum(booking->nights.first),
+				   [COL_CHECK_OUT] = DateADTGetDatum(booking->nights.end),
+				   [COL_STATE] = CStringGetTextDatum(booking->state),
+				   [COL_TOTAL] = Int64GetDatum(price->total),
+				   [COL_CURRENCY] = CStringGetTextDatum(listing->currency),
+				   [COL_GUEST_TOTAL] = Int64GetDatum(booking->total),
+				   [COL_GUEST_CURRENCY] = CStringGetTextDatum(booking->currency),
+				   [COL_NUMERATOR] = Int64GetDatum(offer->rate.numerator),
+				   [COL_DENOMINATOR] = Int64GetDatum(offer->rate.denominator),
+				   [COL_TERMS] = terms_datum(&offer->terms,
+											 column_type(&booking_table, COL_TERMS)),
+				   [COL_FORFEIT] = Int64GetDatum(0),
+				   [COL_POLICY_CHECK_IN] = DateADTGetDatum(booking->nights.first),
+				   [COL_EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at),
+				   [COL_CREATED_AT] = TimestampTzGetDatum(clock_now()),
+				   [COL_GUESTS] = Int32GetDatum(request->stay.guests),
+				   [COL_KEY] = PointerGetDatum(request->key),
+				   [COL_REQUEST] = CStringGetTextDatum(request_text(request)),
+				   [COL_HOST_FEE] = Int64GetDatum(price->host_fee),
+				   [COL_LINES] = JsonbPGetDatum(price_lines(price)),
+				   [COL_NIGHTLY_PRICES] = PointerGetDatum(
+					   nightly_prices(listing, offer->rates, booking->nights)),
+				   [COL_PREP_NIGHTS] = Int32GetDatum(listing->prep_nights),
+				   [COL_INSTANT_BOOK] = BoolGetDatum(listing->instant_book),
+				   [COL_POLICY] = CStringGetTextDatum(listing->cancellation_policy),
+				   [COL_TIME_ZONE] = CStringGetTextDatum(listing->time_zone),
+				   [COL_CHECK_IN_TIME] =
+					   TimeADTGetDatum(listing->check_in_time * USECS_PER_SEC),
+			   },
+			   {[COL_ENDS_AT] = true}};
 
 	row_insert(&booking_table, &row);
+}
+
+static TimestampTz
+instant_or_never(RowScan *scan, int column)
+{
+	return DatumGetTimestampTz(
+		scan_value_or(scan, column, TimestampTzGetDatum(DT_NOEND)));
 }
 
 /* In the state that is stored, which may be one that has expired. */
 static void
 decode_booking(RowScan *scan, Booking *booking)
 {
-	*booking = (Booking){
-		.id = DatumGetInt64(scan_value(scan, COL_BOOKING_ID)),
-		.listing_id = DatumGetInt64(scan_value(scan, COL_LISTING_ID)),
-		.guest_id = DatumGetInt64(scan_value(scan, COL_GUEST_ID)),
-		.host_id = DatumGetInt64(scan_value(scan, COL_HOST_ID)),
-		.nights = {DatumGetDateADT(scan_value(scan, COL_CHECK_IN)),
-				   DatumGetDateADT(scan_value(scan, COL_CHECK_OUT))},
-		.state = TextDatumGetCString(scan_value(scan, COL_STATE)),
-		.total = DatumGetInt64(scan_value(scan, COL_TOTAL)),
-		.currency = TextDatumGetCString(scan_value(scan, COL_CURRENCY)),
-		.expires_at = scan_is_null(scan, COL_EXPIRES_AT)
-						  ? DT_NOEND
-						  : DatumGetTimestampTz(scan_value(scan, COL_EXPIRES_AT))};
+	*booking =
+		(Booking){.id = DatumGetInt64(scan_value(scan, COL_BOOKING_ID)),
+				  .listing_id = DatumGetInt64(scan_value(scan, COL_LISTING_ID)),
+				  .guest_id = DatumGetInt64(scan_value(scan, COL_GUEST_ID)),
+				  .host_id = DatumGetInt64(scan_value(scan, COL_HOST_ID)),
+				  .nights = {DatumGetDateADT(scan_value(scan, COL_CHECK_IN)),
+							 DatumGetDateADT(scan_value(scan, COL_CHECK_OUT))},
+				  .state = TextDatumGetCString(scan_value(scan, COL_STATE)),
+				  .total = DatumGetInt64(scan_value(scan, COL_GUEST_TOTAL)),
+				  .currency = TextDatumGetCString(scan_value(scan, COL_GUEST_CURRENCY)),
+				  .expires_at = instant_or_never(scan, COL_EXPIRES_AT),
+				  .ends_at = instant_or_never(scan, COL_ENDS_AT)};
 }
 
 /* Is this a retry?  It is an error if its key was used for another request. */

@@ -16,6 +16,7 @@ typedef struct Request
 	Stay stay;
 	bool has_expected_total;
 	int64 expected_total;
+	const char *currency; /* to pay in, or NULL for the listing's */
 } Request;
 
 /* What a call's result and an event tell of a booking. */
@@ -27,14 +28,24 @@ typedef struct Booking
 	int64 host_id;
 	Nights nights;
 	const char *state;
-	int64 total;
+	int64 total; /* in the currency that the guest pays in */
 	const char *currency;
 	TimestampTz expires_at; /* infinity if it does not expire */
+	TimestampTz ends_at;	/* infinity unless it is confirmed */
 } Booking;
+
+/* What a hold freezes, besides what it takes from the listing as it is. */
+typedef struct Offer
+{
+	List *rates;
+	Terms terms;
+	Price price;
+	ExchangeRate rate; /* from the listing's currency to the guest's */
+} Offer;
 
 extern int64 booking_new_id(int64 listing_id);
 extern void booking_insert(const Booking *booking, const Request *request,
-						   const Listing *listing, List *rates, const Price *price);
+						   const Listing *listing, const Offer *offer);
 extern bool booking_find_by_key(const Request *request, Booking *booking);
 extern bool guest_has_holds(int64 guest_id, int64 count);
 extern GuardResult guest_guard_take(int64 guest_id);

@@ -23,7 +23,9 @@ typedef struct Decision
 	Listing listing;
 	Settings settings;
 	Quote quote;
-	Price price;
+	Offer offer;
+	int64 total; /* in the currency that the guest pays in */
+	const char *currency;
 } Decision;
 
 static void
@@ -36,6 +38,25 @@ read_request(FunctionCallInfo fcinfo, Request *request)
 	request->stay.guests = guests_argument(fcinfo, 5);
 	request->has_expected_total = !PG_ARGISNULL(6);
 	request->expected_total = PG_ARGISNULL(6) ? 0 : PG_GETARG_INT64(6);
+	request->currency = currency_argument(fcinfo, 7);
+}
+
+static void
+make_offer(const Request *request, Decision *decision)
+{
+	const Listing *listing = &decision->listing;
+	Offer *offer = &decision->offer;
+
+	settings_read(&decision->settings);
+	offer->rates = decision->quote.rates;
+	offer->terms = listing_terms(listing, &decision->settings);
+	price_stay(listing, offer->rates, &decision->settings, &request->stay,
+			   &offer->price);
+
+	decision->currency = request->currency ? request->currency : listing->currency;
+	offer->rate = exchange_rate(listing->currency, decision->currency);
+	decision->total =
+		money_scale(offer->price.total, offer->rate.numerator, offer->rate.denominator);
 }
 
 static Outcome
@@ -53,10 +74,8 @@ decide_new(ListingReader *reader, const Request *request, Decision *decision)
 	if (outcome != OUTCOME_OK)
 		return outcome;
 
-	settings_read(&decision->settings);
-	price_stay(listing, decision->quote.rates, &decision->settings, &request->stay,
-			   &decision->price);
-	if (request->has_expected_total && request->expected_total != decision->price.total)
+	make_offer(request, decision);
+	if (request->has_expected_total && request->expected_total != decision->total)
 		return OUTCOME_PRICE_CHANGED;
 	if (guest_has_holds(request->guest_id,
 						decision->settings.values[SETTING_MAX_OPEN_HOLDS]))
@@ -117,16 +136,17 @@ write_hold(const Request *request, Decision *decision)
 						 .host_id = listing->host_id,
 						 .nights = request->stay.nights,
 						 .state = "hold",
-						 .total = decision->price.total,
-						 .currency = listing->currency,
-						 .expires_at = clock_now() + ttl};
+						 .total = decision->total,
+						 .currency = decision->currency,
+						 .expires_at = clock_now() + ttl,
+						 .ends_at = DT_NOEND};
 	occupancy = (Occupancy){.booking_id = booking->id,
 							.nights = booking->nights,
 							.prep_nights = listing->prep_nights,
 							.expires_at = booking->expires_at};
 
 	occupy(listing, &occupancy, decision->quote.any_expired);
-	booking_insert(booking, request, listing, decision->quote.rates, &decision->price);
+	booking_insert(booking, request, listing, &decision->offer);
 	booking_emit("booking.held", booking);
 }
 
@@ -141,14 +161,21 @@ enum
 	EXPIRES_AT
 };
 
+/* As stay_internal.state_now() has it. */
+static const char *
+state_now(const Booking *booking)
+{
+	if (has_expired(booking->expires_at, clock_now()))
+		return "expired";
+	return has_expired(booking->ends_at, clock_now()) ? "completed" : booking->state;
+}
+
 static Row
 booking_row(const Booking *booking)
 {
-	bool expired = has_expired(booking->expires_at, clock_now());
-
 	return (Row){{[OUTCOME] = CStringGetTextDatum(outcome_name(OUTCOME_OK)),
 				  [BOOKING_ID] = Int64GetDatum(booking->id),
-				  [STATE] = CStringGetTextDatum(expired ? "expired" : booking->state),
+				  [STATE] = CStringGetTextDatum(state_now(booking)),
 				  [TOTAL] = Int64GetDatum(booking->total),
 				  [CURRENCY] = CStringGetTextDatum(booking->currency),
 				  [EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at)},
@@ -161,15 +188,14 @@ refusal_row(const Decision *decision)
 {
 	bool priced = decision->outcome == OUTCOME_PRICE_CHANGED;
 
-	return (Row){
-		{[OUTCOME] = CStringGetTextDatum(outcome_name(decision->outcome)),
-		 [TOTAL] = Int64GetDatum(priced ? decision->price.total : 0),
-		 [CURRENCY] = CStringGetTextDatum(priced ? decision->listing.currency : "")},
-		{[BOOKING_ID] = true,
-		 [STATE] = true,
-		 [TOTAL] = !priced,
-		 [CURRENCY] = !priced,
-		 [EXPIRES_AT] = true}};
+	return (Row){{[OUTCOME] = CStringGetTextDatum(outcome_name(decision->outcome)),
+				  [TOTAL] = Int64GetDatum(priced ? decision->total : 0),
+				  [CURRENCY] = CStringGetTextDatum(priced ? decision->currency : "")},
+				 {[BOOKING_ID] = true,
+				  [STATE] = true,
+				  [TOTAL] = !priced,
+				  [CURRENCY] = !priced,
+				  [EXPIRES_AT] = true}};
 }
 
 PG_FUNCTION_INFO_V1(stay_hold);

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION stay.hold(
     idempotency_key text, listing_id bigint, guest_id bigint, check_in date, check_out date,
-    guests integer DEFAULT 1, expected_total bigint DEFAULT NULL)
+    guests integer DEFAULT 1, expected_total bigint DEFAULT NULL, currency text DEFAULT NULL)
 RETURNS stay.booking_result LANGUAGE c COST 1000 AS 'MODULE_PATHNAME', 'stay_hold';
 COMMENT ON FUNCTION stay.hold IS
     'Keeps the nights for a guest while they pay, at the price quoted now.  The same key again returns the same booking.';
@@ -14,16 +14,15 @@ DECLARE
 BEGIN
     PERFORM stay_internal.require('until', until);
     b := stay_internal.lock_booking(booking_id);
-    state := stay_internal.state_now(b.state, b.expires_at);
+    state := stay_internal.state_now(b.state, b.expires_at, b.ends_at);
 
     IF actor_id <> b.guest_id THEN
         RETURN stay_internal.booking_result('not_allowed', NULL);
     ELSIF state <> 'hold' THEN
-        RETURN stay_internal.booking_result(CASE state WHEN 'expired' THEN 'expired' ELSE 'wrong_state' END, b);
+        RETURN stay_internal.booking_result(stay_internal.state_refusal(state), b);
     ELSIF until <= b.expires_at THEN
         RETURN stay_internal.booking_result('ok', b);
-    ELSIF until > b.created_at + extract(epoch FROM stay_internal.setting('max_hold_time')::interval)
-                                 * interval '1 second' THEN
+    ELSIF until > b.created_at + stay_internal.duration_setting('max_hold_time') THEN
         RETURN stay_internal.booking_result('too_long', b);
     END IF;
 
@@ -41,3 +40,20 @@ END
 $$;
 COMMENT ON FUNCTION stay.extend_hold IS
     'Makes a hold last until a later time, at most max_hold_time after it began.';
+
+-- Stops the expiry of a hold or a request, or lets it run on with the time that it had left.
+CREATE OR REPLACE FUNCTION stay_internal.suspend_expiry(b stay_internal.booking, suspend boolean)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+DECLARE
+    until constant timestamptz := CASE WHEN suspend THEN 'infinity' ELSE stay.now() + b.time_left END;
+BEGIN
+    IF suspend = (b.time_left IS NOT NULL) OR b.expires_at <= stay.now() THEN
+        RETURN b;
+    ELSIF stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, until) THEN
+        UPDATE stay_internal.booking s
+        SET expires_at = until, time_left = CASE WHEN suspend THEN stay_internal.elapsed(s.expires_at - stay.now()) END
+        WHERE s.booking_id = b.booking_id RETURNING * INTO b;
+    END IF;
+    RETURN b;
+END
+$$;

@@ -12,9 +12,9 @@ COMMENT ON TYPE stay.booking_result IS 'The outcome of a call on a booking, and 
 CREATE SEQUENCE stay_internal.booking_number MAXVALUE 8796093022207;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.booking_number', '');
 
--- All but state and expires_at is frozen when the hold is made.  A row changes
--- only under its listing's guard, and only through move_booking() or
--- extend_hold().  Listings are never deleted, so no foreign key locks them.
+-- The terms are frozen when the hold is made; only an alteration changes the
+-- dates, guests and price.  Amounts are in the listing's currency, but for
+-- guest_total.  A row changes only under its listing's guard.
 CREATE TABLE stay_internal.booking (
     booking_id          bigint PRIMARY KEY,
     listing_id          bigint NOT NULL,
@@ -22,18 +22,31 @@ CREATE TABLE stay_internal.booking (
     host_id             bigint NOT NULL,
     total               bigint NOT NULL,
     host_fee            bigint NOT NULL,
+    forfeit             bigint NOT NULL, -- kept of the nights that were dropped
+    guest_total         bigint NOT NULL,
+    rate_numerator      bigint NOT NULL, -- to the guest's currency, in minor units
+    rate_denominator    bigint NOT NULL,
     created_at          timestamptz NOT NULL,
-    expires_at          timestamptz,
+    expires_at          timestamptz, -- infinity while a provider is at work
+    time_left           interval,    -- for when it is done
+    requested_at        timestamptz,
+    accepted_at         timestamptz,
+    ends_at             timestamptz, -- when it is completed, if it is confirmed
     check_in_time       time NOT NULL,
     check_in            date NOT NULL,
     check_out           date NOT NULL,
+    policy_check_in     date NOT NULL, -- the earliest that it has had
     guests              integer NOT NULL,
     prep_nights         integer NOT NULL,
+    spent_nights        integer, -- that stay booked though it is cancelled
     instant_book        boolean NOT NULL,
     state               text COLLATE "C" NOT NULL,
+    cancelled_by        text,
     currency            text NOT NULL,
+    guest_currency      text NOT NULL,
     time_zone           text NOT NULL,
     cancellation_policy text NOT NULL,
+    terms               stay_internal.terms NOT NULL,
     nightly_prices      bigint[] NOT NULL,
     lines               jsonb NOT NULL,
     idempotency_key     text COLLATE "C" NOT NULL,
@@ -42,8 +55,10 @@ CREATE TABLE stay_internal.booking (
 );
 -- No query plan needs these, and sorting them is most of the cost of ANALYZE.
 ALTER TABLE stay_internal.booking
-    ALTER nightly_prices SET STATISTICS 0, ALTER lines SET STATISTICS 0, ALTER request SET STATISTICS 0;
+    ALTER terms SET STATISTICS 0, ALTER nightly_prices SET STATISTICS 0, ALTER lines SET STATISTICS 0,
+    ALTER request SET STATISTICS 0;
 CREATE INDEX booking_listing ON stay_internal.booking (listing_id);
+CREATE INDEX booking_end ON stay_internal.booking (ends_at) WHERE state = 'confirmed';
 -- Counts a guest's holds, and is small enough for the sweep to read whole.
 CREATE INDEX booking_open ON stay_internal.booking (guest_id, expires_at)
     WHERE state = 'hold' OR state = 'pending_host';
@@ -66,3 +81,38 @@ CREATE TABLE stay_internal.guest_guard (
     version  bigint NOT NULL
 ) WITH (fillfactor = 90);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.guest_guard', '');
+
+CREATE SEQUENCE stay_internal.alteration_id MAXVALUE 9007199254740991;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.alteration_id', '');
+
+-- A change of dates or guests, with the booking's terms as they are after it; see
+-- alterations.sql.  It changes only under its listing's guard.
+CREATE TABLE stay_internal.alteration (
+    alteration_id  bigint PRIMARY KEY,
+    booking_id     bigint NOT NULL,
+    listing_id     bigint NOT NULL,
+    forfeit        bigint NOT NULL,
+    guest_total    bigint NOT NULL, -- these three in the guest's currency
+    difference     bigint NOT NULL,
+    due            bigint NOT NULL, -- still to be paid before it applies
+    created_at     timestamptz NOT NULL,
+    apply_by       timestamptz NOT NULL, -- before a night that it changes is past
+    expires_at     timestamptz NOT NULL, -- apply_by while a provider is at work
+    time_left      interval,             -- for when it is done
+    ended_at       timestamptz,
+    old_check_in   date NOT NULL,
+    old_check_out  date NOT NULL,
+    old_guests     integer NOT NULL,
+    check_in       date NOT NULL,
+    check_out      date NOT NULL,
+    guests         integer NOT NULL,
+    asks_host      boolean NOT NULL,
+    accepted       boolean,
+    status         text COLLATE "C" NOT NULL, -- pending, applied, declined, withdrawn or expired
+    nightly_prices bigint[] NOT NULL,
+    price          stay_internal.price NOT NULL
+);
+CREATE INDEX alteration_booking ON stay_internal.alteration (booking_id, alteration_id);
+CREATE UNIQUE INDEX one_alteration_at_a_time ON stay_internal.alteration (booking_id) WHERE status = 'pending';
+CREATE INDEX alteration_expiry ON stay_internal.alteration (expires_at) WHERE status = 'pending';
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.alteration', '');

@@ -18,3 +18,15 @@ $$;
 -- A key or reference of the caller's own.
 CREATE OR REPLACE FUNCTION stay_internal.check_key(name text, value text) RETURNS void
     LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_check_key';
+
+CREATE OR REPLACE FUNCTION stay_internal.check_choice(name text, value text, VARIADIC choices text[])
+RETURNS void LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    PERFORM stay_internal.require(name, value);
+    IF value <> ALL (choices) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            '%s must be %s or %s, not "%s"', name, array_to_string(trim_array(choices, 1), ', '),
+            choices[cardinality(choices)], value);
+    END IF;
+END
+$$;

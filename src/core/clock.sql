@@ -14,3 +14,7 @@ CREATE OR REPLACE FUNCTION stay_internal.today(time_zone text) RETURNS date
 CREATE OR REPLACE FUNCTION stay_internal.instant(day date, time_of_day time, time_zone text)
 RETURNS timestamptz
     LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_instant';
+
+-- A span with no days in it, so that adding it does not depend on TimeZone.
+CREATE OR REPLACE FUNCTION stay_internal.elapsed(span interval) RETURNS interval
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN extract(epoch FROM span) * interval '1 second';

@@ -115,3 +115,15 @@ index_comparison(Relation index, AttrNumber column, StrategyNumber strategy)
 	}
 	return comparisons[i].function;
 }
+
+/* For a column of one of stay's own types, whose OID is not known in advance. */
+Oid
+column_type(Table *table, int column)
+{
+	Relation heap = internal_table_open(table, AccessShareLock);
+	Oid type =
+		TupleDescAttr(RelationGetDescr(heap), table->attnums[column] - 1)->atttypid;
+
+	table_close(heap, NoLock);
+	return type;
+}

@@ -77,6 +77,7 @@ typedef struct RowWriter
 extern void lookups_init(void);
 extern Oid internal_relation(const char *name);
 extern Relation internal_table_open(Table *table, LOCKMODE mode);
+extern Oid column_type(Table *table, int column);
 extern RegProcedure index_comparison(Relation index, AttrNumber column,
 									 StrategyNumber strategy);
 

@@ -19,6 +19,9 @@ CREATE OR REPLACE FUNCTION stay_internal.setting(name text) RETURNS text
     LANGUAGE sql STABLE PARALLEL SAFE
     RETURN (SELECT s.value FROM stay.settings s WHERE s.name = setting.name);
 
+CREATE OR REPLACE FUNCTION stay_internal.duration_setting(name text) RETURNS interval
+    LANGUAGE sql STABLE PARALLEL SAFE RETURN stay_internal.elapsed(stay_internal.setting(name)::interval);
+
 CREATE OR REPLACE FUNCTION stay.configure(name text, value text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

@@ -28,3 +28,14 @@ CREATE TABLE stay_internal.event_cursor (
     unread      int8multirange NOT NULL
 ) WITH (fillfactor = 50);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.event_cursor', '');
+
+-- The idempotency keys of the calls that have no table of their own for them.
+CREATE TABLE stay_internal.request_key (
+    owner_id  bigint,
+    result_id bigint NOT NULL,
+    call      text COLLATE "C",
+    key       text COLLATE "C",
+    request   text NOT NULL, -- the arguments that a retry must repeat
+    PRIMARY KEY (owner_id, call, key)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.request_key', '');

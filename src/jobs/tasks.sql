@@ -60,8 +60,9 @@ DECLARE
     rank constant integer := stay_internal.check_criticality(criticality);
     gate integer;
 BEGIN
-    PERFORM stay_internal.check_task_name(task),
-            stay_internal.check_handler(caller, handler),
+    -- With no caller, the task is one of stay's own.
+    PERFORM stay_internal.check_task_name(task) WHERE caller IS NOT NULL;
+    PERFORM stay_internal.check_handler(caller, handler),
             stay_internal.require('quota', quota),
             stay_internal.require('max_attempts', max_attempts),
             stay_internal.require('lease', lease),

@@ -1,10 +1,11 @@
 /*
  * calls.c
- *		From the arguments of transfer(), post() and post_booking() to a Posting.
+ *		From the arguments of transfer(), post() and post_legs() to a Posting.
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
+#include "common/int.h"
+#include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -158,36 +159,66 @@ stay_post(PG_FUNCTION_ARGS)
 	PG_RETURN_INT64(post_by_hand(&posting));
 }
 
-PG_FUNCTION_INFO_V1(stay_post_booking);
-Datum
-stay_post_booking(PG_FUNCTION_ARGS)
+static Datum
+leg_part(Datum leg, AttrNumber attribute)
 {
-	Posting posting = {.booking_id =
-						   DatumGetInt64(required_argument(fcinfo, 0, "booking_id")),
-					   .memo = memo_argument(fcinfo, 1)};
-	const char *currency = currency_check(string_argument(fcinfo, 3, "currency"));
-	Datum *names, *amounts;
-	int nnames, namounts;
+	bool isnull;
+	Datum value = GetAttributeByNum(DatumGetHeapTupleHeader(leg), attribute, &isnull);
 
-	/* With nowhere to put null flags, these refuse null elements. */
-	deconstruct_array(DatumGetArrayTypeP(required_argument(fcinfo, 2, "accounts")),
-					  TEXTOID, -1, false, TYPALIGN_INT, &names, NULL, &nnames);
-	deconstruct_array(DatumGetArrayTypeP(required_argument(fcinfo, 4, "amounts")),
-					  INT8OID, sizeof(int64), FLOAT8PASSBYVAL, TYPALIGN_DOUBLE,
-					  &amounts, NULL, &namounts);
-	if (nnames != namounts)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("there are %d accounts but %d amounts", nnames, namounts));
+	if (isnull)
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("a leg needs an account, a currency and an amount"));
+	return value;
+}
 
-	posting.legs = palloc(nnames * sizeof(Leg));
-	for (int i = 0; i < nnames; i++)
+/* Adds an array of stay_internal.leg, each to the leg that has its account. */
+static void
+merge_legs(Posting *posting, ArrayType *array, int sign)
+{
+	Datum *rows;
+	int count;
+
+	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_DOUBLE, &rows,
+					  NULL, &count);
+	posting->legs = repalloc(posting->legs, (posting->nlegs + count + 1) * sizeof(Leg));
+	for (int i = 0; i < count; i++)
 	{
-		Leg leg = {{TextDatumGetCString(names[i]), currency},
-				   DatumGetInt64(amounts[i])};
+		const char *name = TextDatumGetCString(leg_part(rows[i], 1));
+		const char *currency =
+			currency_check(TextDatumGetCString(leg_part(rows[i], 2)));
+		int64 amount = money_scale(DatumGetInt64(leg_part(rows[i], 3)), sign, 1);
+		Leg *leg = posting->legs;
 
-		if (leg.amount != 0)
-			posting.legs[posting.nlegs++] = leg;
+		/* The search ends at the latest on the spare leg. */
+		posting->legs[posting->nlegs] = (Leg){{name, currency}, 0};
+		while (leg->account.currency != currency ||
+			   strcmp(leg->account.name, name) != 0)
+			leg++;
+		if (leg == posting->legs + posting->nlegs)
+			posting->nlegs++;
+		if (pg_add_s64_overflow(leg->amount, amount, &leg->amount))
+			ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+					errmsg("the amount for account \"%s\" is out of range", name));
 	}
+}
+
+PG_FUNCTION_INFO_V1(stay_post_legs);
+Datum
+stay_post_legs(PG_FUNCTION_ARGS)
+{
+	Posting posting = {.booking_id = PG_ARGISNULL(0) ? 0 : PG_GETARG_INT64(0),
+					   .memo = memo_argument(fcinfo, 1),
+					   .legs = palloc(sizeof(Leg))};
+	int kept = 0;
+
+	merge_legs(&posting, DatumGetArrayTypeP(required_argument(fcinfo, 2, "legs")), 1);
+	merge_legs(&posting, DatumGetArrayTypeP(required_argument(fcinfo, 3, "reversed")),
+			   -1);
+
+	for (int i = 0; i < posting.nlegs; i++)
+		if (posting.legs[i].amount != 0)
+			posting.legs[kept++] = posting.legs[i];
+	posting.nlegs = kept;
 
 	if (posting.nlegs == 0)
 		PG_RETURN_NULL();

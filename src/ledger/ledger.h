@@ -35,12 +35,12 @@ typedef struct Leg
 	int64 amount;	 /* not zero */
 } Leg;
 
-/* A transaction to post.  A caller's has a key, and stay's own has a booking. */
+/* A transaction to post.  A caller's has a key, and stay's own has none. */
 typedef struct Posting
 {
 	text *key;
-	int64 booking_id;
-	text *memo; /* or NULL */
+	int64 booking_id; /* or 0 */
+	text *memo;		  /* or NULL */
 	int nlegs;
 	Leg *legs;
 } Posting;

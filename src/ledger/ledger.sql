@@ -35,12 +35,17 @@ LEFT JOIN stay_internal.ledger_transaction t ON t.transaction_id = e.transaction
 COMMENT ON VIEW stay.ledger_entries IS
     'Every entry of the ledger. Those of one transaction sum to zero in each currency.';
 
--- Posts amounts[i] to accounts[i], opening the accounts as needed.  Zero amounts
--- are dropped, and the result is NULL if all are.  There is no key: the caller
--- posts once, under its own lock.
-CREATE OR REPLACE FUNCTION stay_internal.post_booking(
-    booking_id bigint, memo text, accounts text[], currency text, amounts bigint[])
-RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'stay_post_booking';
+-- Posts a few legs, less some others, opening their accounts as needed.  Each
+-- account gets one entry or, if they cancel, none; the result is NULL if all do.
+-- There is no key: the caller posts once, under its own lock.
+CREATE OR REPLACE FUNCTION stay_internal.post_legs(
+    booking_id bigint, memo text, legs stay_internal.leg[], reversed stay_internal.leg[] DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'stay_post_legs';
+
+-- The two legs that move an amount from one account to another.
+CREATE OR REPLACE FUNCTION stay_internal.move(source text, target text, amount bigint, currency text)
+RETURNS stay_internal.leg[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY[ROW(source, currency, -amount)::stay_internal.leg, ROW(target, currency, amount)::stay_internal.leg];
 
 CREATE OR REPLACE FUNCTION stay_internal.checkpoint_before(drawn_id bigint) RETURNS int
     LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_checkpoint_before';

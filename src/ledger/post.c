@@ -178,7 +178,7 @@ write_transaction(const Posting *posting, int64 transaction_id)
 						  [COL_BOOKING_ID] = Int64GetDatum(posting->booking_id),
 						  [COL_KEY] = PointerGetDatum(posting->key),
 						  [COL_MEMO] = PointerGetDatum(posting->memo)},
-			   .nulls = {[COL_BOOKING_ID] = posting->key != NULL,
+			   .nulls = {[COL_BOOKING_ID] = posting->booking_id == 0,
 						 [COL_KEY] = posting->key == NULL,
 						 [COL_MEMO] = posting->memo == NULL}};
 	RowWriter *writer = writer_open(&transaction_table);

@@ -2,6 +2,8 @@
 -- posting.  Nothing referred to is ever deleted, and check_ledger() looks for
 -- orphans.
 
+CREATE TYPE stay_internal.leg AS (account text, currency text, amount bigint);
+
 CREATE SEQUENCE stay_internal.account_id AS int;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.account_id', '');
 

@@ -24,6 +24,9 @@
 /* A value that the listing leaves to a setting, or does not have. */
 #define UNSET (-1)
 
+/* No booking has this id. */
+#define NO_BOOKING 0
+
 /* The nights [first, end); of a stay, its check-in and check-out. */
 typedef struct Nights
 {
@@ -62,7 +65,7 @@ typedef struct Listing
 	int32 rating;	 /* in hundredths, or UNSET */
 	Rate base;		 /* for dates that have no rate of their own */
 	bool has_had_rates;
-	ArrayType *taxes;	 /* for listing_taxes() */
+	ArrayType *taxes;	 /* for unpack_taxes() */
 	uint8 arrival_days;	 /* bit 0 is Monday */
 	int32 check_in_time; /* seconds since midnight */
 	int32 same_day_cutoff;
@@ -129,7 +132,7 @@ extern void read_listings_in(ListingReader *reader, PlaceRange places);
 extern bool read_next_listing(ListingReader *reader, Listing *listing);
 extern ArrayType *read_amenities(ListingReader *reader);
 extern List *read_rates(ListingReader *reader, const Listing *listing, Nights nights);
-extern int listing_taxes(const Listing *listing, Tax *taxes);
+extern int unpack_taxes(ArrayType *packed, Tax *taxes);
 extern List *read_closures(ListingReader *reader, int64 listing_id);
 
 /* guard.c */
@@ -140,7 +143,7 @@ extern bool listing_guard_try(int64 listing_id);
 extern List *read_occupancy(ListingReader *reader, int64 listing_id, Nights nights);
 extern bool next_stay_overlaps(ListingReader *reader, int64 listing_id, Nights nights);
 extern bool nights_are_free(ListingReader *reader, int64 listing_id, Nights nights,
-							int32 prep_nights, bool *any_expired);
+							int32 prep_nights, int64 booking_id, bool *any_expired);
 extern void occupy(const Listing *listing, const Occupancy *occupancy,
 				   bool any_expired);
 

@@ -89,10 +89,10 @@ next_stay_overlaps(ListingReader *reader, int64 listing_id, Nights nights)
 		   !has_expired(next.expires_at, clock_now());
 }
 
-/* Could a stay with so many prep nights have these nights? */
+/* Could a booking with so many prep nights have these?  Its own are no rival. */
 bool
 nights_are_free(ListingReader *reader, int64 listing_id, Nights nights,
-				int32 prep_nights, bool *any_expired)
+				int32 prep_nights, int64 booking_id, bool *any_expired)
 {
 	RowScan *scan = start_near(reader, listing_id, nights);
 	Occupancy occupancy;
@@ -101,7 +101,8 @@ nights_are_free(ListingReader *reader, int64 listing_id, Nights nights,
 	*any_expired = false;
 	while (next_near(scan, nights, &occupancy))
 	{
-		if (!nights_overlap(nights, nights_denied(&occupancy, prep_nights)))
+		if (occupancy.booking_id == booking_id ||
+			!nights_overlap(nights, nights_denied(&occupancy, prep_nights)))
 			continue;
 		if (!has_expired(occupancy.expires_at, clock_now()))
 			return false;
@@ -134,6 +135,7 @@ evict_expired(const Listing *listing, const Occupancy *new)
 
 	while (next_near(scan, new->nights, &old))
 		if (has_expired(old.expires_at, clock_now()) &&
+			old.booking_id != new->booking_id &&
 			nights_overlap(new->nights, nights_denied(&old, new->prep_nights)))
 		{
 			row_delete(scan);
@@ -177,8 +179,9 @@ stay_occupy(PG_FUNCTION_ARGS)
 	writes_begin();
 	reader = reader_open();
 	read_listing(reader, PG_GETARG_INT64(0), &listing);
-	is_free = nights_are_free(reader, listing.id, occupancy.nights,
-							  occupancy.prep_nights, &any_expired);
+	is_free =
+		nights_are_free(reader, listing.id, occupancy.nights, occupancy.prep_nights,
+						occupancy.booking_id, &any_expired);
 	reader_close(reader);
 
 	if (is_free)

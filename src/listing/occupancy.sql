@@ -44,3 +44,28 @@ BEGIN
     END IF;
 END
 $$;
+
+-- Makes a booking's rows one, for nights that it has.  Only their extent changes.
+CREATE OR REPLACE FUNCTION stay_internal.rebook_nights(
+    listing_id bigint, booking_id bigint, old_check_out date, check_in date, check_out date)
+RETURNS void LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    stored stay_internal.occupancy;
+BEGIN
+    PERFORM stay_internal.release_nights(listing_id, booking_id, o.check_out)
+    FROM stay_internal.occupancy o
+    WHERE o.listing_id = listing_id AND o.check_out BETWEEN check_in AND rebook_nights.check_out
+      AND o.booking_id = booking_id AND o.check_out <> old_check_out;
+
+    DELETE FROM stay_internal.occupancy o
+    WHERE o.listing_id = listing_id AND o.check_out = old_check_out AND o.booking_id = booking_id
+    RETURNING * INTO STRICT stored;
+    PERFORM stay_internal.occupancy_changed(stored);
+
+    INSERT INTO stay_internal.occupancy
+    VALUES (listing_id, booking_id, check_in, check_out, stored.prep_nights, stored.expires_at)
+    RETURNING * INTO stored;
+    PERFORM stay_internal.occupancy_changed(stored);
+END
+$$;

@@ -6,46 +6,112 @@
 
 #include "utils/builtins.h"
 
+#include "core/compat.h"
+#include "core/result.h"
+#include "core/settings.h"
 #include "listing/listing.h"
 
 enum
 {
 	COL_NOTICE,
-	COL_GRACE
+	COL_GRACE,
+	COL_PERCENT,
+	COL_NIGHTS
 };
 
-static Table policy_table = {"policy", {"notice", "grace"}};
+static Table policy_table = {"policy", {"notice", "grace", "percent", "nights"}};
+
+/* What a cancellation keeps up to and at an instant, unless an earlier step applies. */
+typedef struct PolicyStep
+{
+	TimestampTz until;
+	int32 ppm;
+	int32 nights;
+} PolicyStep;
 
 /* Days count back on the listing's wall clock, and hours as they elapse. */
 static TimestampTz
-before_check_in(const Listing *listing, DateADT check_in, const Interval *notice)
+before_arrival(pg_tz *zone, LocalTime arrival, const Interval *notice)
 {
-	LocalTime local = {check_in - notice->day, listing->check_in_time};
+	arrival.day -= notice->day;
+	return zone_instant(zone, arrival) - notice->time;
+}
 
-	return zone_instant(zone_lookup(listing->time_zone), local) - notice->time;
+/* The PolicySteps of a booking made at some instant.  The last has no end. */
+static List *
+policy_steps(const char *policy, pg_tz *zone, LocalTime arrival, TimestampTz booked_at)
+{
+	RowScan *scan = scan_open(&policy_table, "policy_pkey");
+	List *steps = NIL;
+
+	scan_where(scan, 1, BTEqualStrategyNumber, CStringGetTextDatum(policy));
+	while (scan_next(scan))
+	{
+		PolicyStep *step = palloc(sizeof(PolicyStep));
+
+		*step = (PolicyStep){DT_NOEND, percent_to_ppm(scan_value(scan, COL_PERCENT)),
+							 DatumGetInt32(scan_value(scan, COL_NIGHTS))};
+		if (!scan_is_null(scan, COL_NOTICE))
+			step->until = before_arrival(
+				zone, arrival, DatumGetIntervalP(scan_value(scan, COL_NOTICE)));
+		if (!scan_is_null(scan, COL_GRACE))
+		{
+			if (booked_at > step->until)
+				continue;
+			step->until =
+				booked_at +
+				interval_microseconds(DatumGetIntervalP(scan_value(scan, COL_GRACE)));
+		}
+		if (steps == NIL || step->until > ((PolicyStep *) llast(steps))->until)
+			steps = lappend(steps, step);
+	}
+	scan_close(scan);
+
+	if (steps == NIL)
+		elog(ERROR, "cancellation policy \"%s\" is missing", policy);
+	return steps;
 }
 
 /* Until when could a booking made now be cancelled for free?  False if not at all. */
 bool
 free_cancellation_until(const Listing *listing, DateADT check_in, TimestampTz *until)
 {
-	RowScan *scan = scan_open(&policy_table, "policy_pkey");
-	TimestampTz now = clock_now();
-	bool in_time;
+	pg_tz *zone = zone_lookup(listing->time_zone);
+	LocalTime arrival = {check_in, listing->check_in_time};
+	ListCell *cell;
 
-	scan_where(scan, 1, BTEqualStrategyNumber,
-			   CStringGetTextDatum(listing->cancellation_policy));
-	if (!scan_next(scan))
-		elog(ERROR, "cancellation policy \"%s\" is missing",
-			 listing->cancellation_policy);
+	*until = DT_NOBEGIN;
+	foreach(cell,
+			policy_steps(listing->cancellation_policy, zone, arrival, clock_now()))
+	{
+		const PolicyStep *step = lfirst(cell);
 
-	*until = before_check_in(listing, check_in,
-							 DatumGetIntervalP(scan_value(scan, COL_NOTICE)));
-	in_time = now <= *until;
-	if (!scan_is_null(scan, COL_GRACE))
-		*until =
-			now + interval_microseconds(DatumGetIntervalP(scan_value(scan, COL_GRACE)));
+		if (step->ppm == 0 && step->nights == 0)
+			*until = step->until;
+	}
 
-	scan_close(scan);
-	return in_time;
+	/* Whatever the policy, the first night is spent from check-in. */
+	*until = Min(*until, zone_instant(zone, arrival) - USECS_PER_SEC);
+	return clock_now() <= *until;
+}
+
+PG_FUNCTION_INFO_V1(stay_policy_steps);
+Datum
+stay_policy_steps(PG_FUNCTION_ARGS)
+{
+	char *policy = text_to_cstring(PG_GETARG_TEXT_PP(0));
+	LocalTime arrival = {PG_GETARG_DATEADT(1), PG_GETARG_TIMEADT(2) / USECS_PER_SEC};
+	pg_tz *zone = zone_lookup(text_to_cstring(PG_GETARG_TEXT_PP(3)));
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	foreach(cell, policy_steps(policy, zone, arrival, PG_GETARG_TIMESTAMPTZ(4)))
+	{
+		const PolicyStep *step = lfirst(cell);
+
+		result_append(fcinfo,
+					  &(Row){{TimestampTzGetDatum(step->until),
+							  Int32GetDatum(step->ppm), Int32GetDatum(step->nights)}});
+	}
+	return (Datum) 0;
 }

@@ -41,6 +41,14 @@ guests_argument(FunctionCallInfo fcinfo, int number)
 	return guests;
 }
 
+/* The currency that the guest wants to pay in, or NULL for the listing's. */
+const char *
+currency_argument(FunctionCallInfo fcinfo, int number)
+{
+	return PG_ARGISNULL(number) ? NULL
+								: currency_check(optional_string(fcinfo, number));
+}
+
 /* Can the stay be booked now?  If not, the first reason why. */
 Outcome
 quote_check(ListingReader *reader, const Listing *listing, const Stay *stay,
@@ -50,7 +58,7 @@ quote_check(ListingReader *reader, const Listing *listing, const Stay *stay,
 	const DateRules *arrival;
 	Outcome outcome;
 
-	if (!nights_are_free(reader, listing->id, nights, listing->prep_nights,
+	if (!nights_are_free(reader, listing->id, nights, listing->prep_nights, NO_BOOKING,
 						 &quote->any_expired))
 		return OUTCOME_UNAVAILABLE;
 	if (!listing->listed)
@@ -85,6 +93,7 @@ stay_quote(PG_FUNCTION_ARGS)
 	};
 	int64 listing_id = DatumGetInt64(required_argument(fcinfo, 0, "listing_id"));
 	Stay stay = {stay_dates_argument(fcinfo, 1), guests_argument(fcinfo, 3)};
+	const char *currency = currency_argument(fcinfo, 4);
 	ListingReader *reader = reader_open();
 	Row row = {.nulls = {[TOTAL] = true, [LINES] = true, [FREE_UNTIL] = true}};
 	Listing listing;
@@ -94,7 +103,7 @@ stay_quote(PG_FUNCTION_ARGS)
 	read_listing(reader, listing_id, &listing);
 	outcome = quote_check(reader, &listing, &stay, &quote);
 	row.values[OUTCOME] = CStringGetTextDatum(outcome_name(outcome));
-	row.values[CURRENCY] = CStringGetTextDatum(listing.currency);
+	row.values[CURRENCY] = CStringGetTextDatum(currency ? currency : listing.currency);
 
 	if (outcome == OUTCOME_OK)
 	{
@@ -104,6 +113,8 @@ stay_quote(PG_FUNCTION_ARGS)
 
 		settings_read(&settings);
 		price_stay(&listing, quote.rates, &settings, &stay, &price);
+		if (currency)
+			price_convert(&price, exchange_rate(listing.currency, currency));
 		row.values[TOTAL] = Int64GetDatum(price.total);
 		row.values[LINES] = JsonbPGetDatum(price_lines(&price));
 		row.nulls[TOTAL] = row.nulls[LINES] = false;

@@ -18,6 +18,7 @@ typedef struct Quote
 
 extern Nights stay_dates_argument(FunctionCallInfo fcinfo, int check_in);
 extern int32 guests_argument(FunctionCallInfo fcinfo, int number);
+extern const char *currency_argument(FunctionCallInfo fcinfo, int number);
 extern Outcome quote_check(ListingReader *reader, const Listing *listing,
 						   const Stay *stay, Quote *quote);
 

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION stay.quote(
-    listing_id bigint, check_in date, check_out date, guests integer DEFAULT 1)
+    listing_id bigint, check_in date, check_out date, guests integer DEFAULT 1, currency text DEFAULT NULL)
 RETURNS stay.quote_result LANGUAGE c STABLE PARALLEL SAFE COST 100 AS 'MODULE_PATHNAME', 'stay_quote';
 COMMENT ON FUNCTION stay.quote IS
     'Says whether a stay can be booked now and, if so, what it costs, line by line.';
@@ -8,3 +8,22 @@ CREATE OR REPLACE FUNCTION stay.calendar(listing_id bigint, nights daterange)
 RETURNS SETOF stay.calendar_night
     LANGUAGE c STABLE PARALLEL SAFE COST 100 ROWS 31 AS 'MODULE_PATHNAME', 'stay_calendar';
 COMMENT ON FUNCTION stay.calendar IS 'A row for each night: its status, price and rules.';
+
+-- Whether the calendar lets a booking change, and today's price of each new night.
+CREATE OR REPLACE FUNCTION stay_internal.quote_change(
+    listing_id bigint, booking_id bigint, prep_nights integer, has_begun boolean,
+    old_check_in date, old_check_out date, old_guests integer, check_in date, check_out date, guests integer,
+    OUT outcome text, OUT currency text, OUT prices bigint[])
+LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_quote_change';
+
+-- See price.c.
+CREATE OR REPLACE FUNCTION stay_internal.price_altered(
+    terms stay_internal.terms, nightly bigint, nights integer, guests integer, forfeit bigint, most bigint)
+RETURNS stay_internal.price LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_price_altered';
+
+CREATE OR REPLACE FUNCTION stay_internal.price_kept(
+    terms stay_internal.terms, accommodation bigint, spent_nights integer, guests integer)
+RETURNS stay_internal.price LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_price_kept';
+
+CREATE OR REPLACE FUNCTION stay_internal.convert_lines(lines jsonb, numerator bigint, denominator bigint)
+RETURNS jsonb LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_convert_lines';

@@ -330,15 +330,15 @@ read_rates(ListingReader *reader, const Listing *listing, Nights nights)
 
 /* Unpacks a listing's taxes, of which there is room for MAX_TAXES, and counts them. */
 int
-listing_taxes(const Listing *listing, Tax *taxes)
+unpack_taxes(ArrayType *packed, Tax *taxes)
 {
 	Datum *rows;
 	int count;
 
-	deconstruct_array(listing->taxes, ARR_ELEMTYPE(listing->taxes), -1, false,
-					  TYPALIGN_DOUBLE, &rows, NULL, &count);
+	deconstruct_array(packed, ARR_ELEMTYPE(packed), -1, false, TYPALIGN_DOUBLE, &rows,
+					  NULL, &count);
 	if (count > MAX_TAXES)
-		elog(ERROR, "listing %lld has too many taxes", (long long) listing->id);
+		elog(ERROR, "%d taxes are too many", count);
 
 	for (int i = 0; i < count; i++)
 	{

@@ -18,19 +18,28 @@ CREATE TYPE stay.calendar_night AS (
 );
 COMMENT ON TYPE stay.calendar_night IS 'One night of a listing''s calendar.';
 
--- A guest gets everything back until "notice" before check-in, or for "grace"
--- after booking if that is at least "notice" before check-in.  Days count as
--- local days, and hours as elapsed hours.
+-- The steps of cancellation policies.  The first that has not run out applies,
+-- and keeps the greater of a percentage and the first nights.  A step lasts until
+-- "notice" before check-in; or, with a grace, for that long after a booking that
+-- was made with that notice.  Rows never change, so a name freezes a policy.
 CREATE TABLE stay_internal.policy (
-    name     text COLLATE "C" PRIMARY KEY,
-    notice   interval NOT NULL,
+    name     text COLLATE "C",
+    step     integer,
+    notice   interval, -- NULL in the last
     grace    interval,
-    built_in boolean NOT NULL DEFAULT false
+    percent  numeric NOT NULL,
+    nights   integer NOT NULL,
+    built_in boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (name, step)
 );
 INSERT INTO stay_internal.policy VALUES
-    ('flexible', '24 hours', NULL, true),
-    ('moderate', '5 days', NULL, true),
-    ('strict', '14 days', '48 hours', true);
+    ('flexible', 1, '24 hours', NULL,       0,   0, true),
+    ('flexible', 2, NULL,       NULL,       0,   1, true),
+    ('moderate', 1, '5 days',   NULL,       0,   0, true),
+    ('moderate', 2, NULL,       NULL,       50,  0, true),
+    ('strict',   1, '14 days',  '48 hours', 0,   0, true),
+    ('strict',   2, '7 days',   NULL,       50,  0, true),
+    ('strict',   3, NULL,       NULL,       100, 0, true);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.policy', 'WHERE NOT built_in');
 
 CREATE TYPE stay_internal.tax AS (
@@ -39,6 +48,20 @@ CREATE TYPE stay_internal.tax AS (
     per_night       bigint,
     per_guest_night bigint
 );
+
+-- See price.h.
+CREATE TYPE stay_internal.terms AS (
+    cleaning_fee         bigint,
+    extra_guest_fee      bigint,
+    guests_included      integer,
+    weekly_discount_ppm  integer,
+    monthly_discount_ppm integer,
+    guest_fee_ppm        integer,
+    host_fee_ppm         integer,
+    taxes                stay_internal.tax[]
+);
+
+CREATE TYPE stay_internal.price AS (total bigint, host_fee bigint, lines jsonb);
 
 -- validate.sql has the limits of these columns, and C relies on them.  The last
 -- two spare most quotes a look at another table, and save_listing() leaves them.
@@ -114,7 +137,8 @@ CREATE TABLE stay_internal.rate (
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.rate', '');
 
--- The nights of bookings: held while expires_at is set, and otherwise booked.
+-- The nights of bookings: held while expires_at is set, and otherwise booked.  A
+-- booking has one row, and up to two more for nights that an alteration would add.
 --
 -- An expired row closes nothing, and whoever closes one of its nights, or
 -- comes within its prep nights, deletes it.  So a row that still exists has no

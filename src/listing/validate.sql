@@ -127,7 +127,7 @@ BEGIN
         RAISE invalid_parameter_value USING
             MESSAGE = format('unknown cancellation policy "%s"', l.cancellation_policy),
             HINT = format('The policies are %s.',
-                          (SELECT string_agg(p.name, ', ' ORDER BY p.name) FROM stay_internal.policy p));
+                          (SELECT string_agg(p.name, ', ' ORDER BY p.name) FROM stay_internal.policy p WHERE p.step = 1));
     END IF;
 
     l.time_zone := stay_internal.check_time_zone(l.time_zone);

@@ -20,6 +20,10 @@ CREATE OR REPLACE FUNCTION stay_internal.money_scale(
 RETURNS bigint
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_money_scale';
 
+CREATE OR REPLACE FUNCTION stay_internal.percent_of(amount bigint, percent numeric)
+RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN stay_internal.money_scale(amount, (percent * 10000)::bigint, 1000000);
+
 -- An amount in another currency's minor units, at the rate in force.
 CREATE OR REPLACE FUNCTION stay_internal.exchange(
     amount bigint, from_currency text, to_currency text)

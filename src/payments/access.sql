@@ -1,1 +1,12 @@
-GRANT SELECT ON stay.payments TO stay_reader;
+GRANT SELECT ON stay.payments, stay.providers TO stay_reader;
+GRANT EXECUTE ON FUNCTION stay.payment_status TO stay_app;
+GRANT EXECUTE ON FUNCTION stay.pay, stay.set_deposit, stay.refund, stay.set_host, stay.report_disbursement,
+    stay.retry_disbursement TO stay_app;
+
+-- These show where hosts' money goes.
+GRANT SELECT ON stay.hosts, stay.disbursements TO stay_app;
+
+GRANT EXECUTE ON FUNCTION stay.claim_operations TO stay_worker;
+GRANT EXECUTE ON FUNCTION stay.report_operation TO stay_worker, stay_app;
+GRANT SELECT ON stay.operations TO stay_admin;
+GRANT EXECUTE ON FUNCTION stay.define_provider TO stay_admin;

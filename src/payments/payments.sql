@@ -1,12 +1,13 @@
--- Money that a caller has collected, and its entries in the ledger.  Callers
--- hold the guard of the booking's listing.
+-- Money that arrives, whoever collected it.  Each sum is recorded once, and either
+-- goes towards its booking or is owed back.  Callers hold the listing's guard.
 
 CREATE OR REPLACE VIEW stay.payments AS
-SELECT provider_ref COLLATE "default", booking_id, amount, currency, outcome, received_at
+SELECT provider_ref COLLATE "default", booking_id, amount, currency, outcome, received_at,
+       provider COLLATE "default", refunded
 FROM stay_internal.payment;
-COMMENT ON VIEW stay.payments IS 'Every payment reported to confirm, with what became of it.';
+COMMENT ON VIEW stay.payments IS 'Every payment from a guest, with what became of it.';
 CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.payments
-    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.confirm.');
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.confirm or stay.pay.');
 
 -- The outcome that this payment had, or NULL if it is new.
 CREATE OR REPLACE FUNCTION stay_internal.payment_outcome(
@@ -27,82 +28,160 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay_internal.is_paid(booking_id bigint)
-RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+-- The one payment that a booking can use now, in the guest's currency, or NULL.
+CREATE OR REPLACE FUNCTION stay_internal.amount_due(b stay_internal.booking, bill stay_internal.bill)
+RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    a stay_internal.alteration;
 BEGIN
-    RETURN EXISTS (SELECT FROM stay_internal.payment p
-                   WHERE p.booking_id = is_paid.booking_id AND p.outcome = 'ok');
+    IF bill.booking_id IS NULL THEN
+        -- An expired hold can still be paid for, but not a request that has lapsed.
+        IF b.state IN ('cancelled', 'declined')
+           OR b.expires_at <= stay.now() AND b.requested_at IS NOT NULL AND b.accepted_at IS NULL THEN
+            RETURN NULL;
+        END IF;
+        RETURN stay_internal.to_guest_currency(b, stay_internal.first_part(b));
+    ELSIF b.state NOT IN ('confirmed', 'completed') THEN
+        RETURN NULL;
+    ELSIF bill.paid < b.total THEN
+        RETURN b.guest_total - stay_internal.to_guest_currency(b, bill.paid);
+    END IF;
+
+    a := stay_internal.last_alteration(b.booking_id);
+    RETURN CASE WHEN stay_internal.is_live(a) THEN nullif(a.due, 0) END;
 END
 $$;
 
--- Moves a booking's total from one of the guest's accounts to the host, the
--- platform and each tax; or, with a sign of -1, back.
-CREATE OR REPLACE FUNCTION stay_internal.post_shares(
-    b stay_internal.booking, memo text, guest_account text, sign integer)
-RETURNS void LANGUAGE plpgsql AS $$
+-- Makes an alteration that waits for nothing more, and settles the difference.
+CREATE OR REPLACE FUNCTION stay_internal.complete_alteration(b stay_internal.booking, a stay_internal.alteration)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+DECLARE
+    was constant stay_internal.bill := stay_internal.find_bill(b.booking_id);
+    bill stay_internal.bill;
 BEGIN
-    PERFORM stay_internal.post_booking(b.booking_id, memo, array_agg(s.account ORDER BY s.account),
-                                       b.currency, array_agg(sign * s.amount ORDER BY s.account))
-    FROM (SELECT p.account COLLATE "C", sum(p.amount)::bigint
-          FROM (SELECT CASE l.kind WHEN 'tax' THEN 'tax:' || l.label
-                                   WHEN 'service_fee' THEN 'platform:revenue'
-                                   ELSE 'host_pending:' || b.host_id END, l.amount
-                FROM jsonb_to_recordset(b.lines) l (kind text, label text, amount bigint)
-                UNION ALL
-                VALUES (guest_account || ':' || b.guest_id, -b.total),
-                       ('host_pending:' || b.host_id, -b.host_fee),
-                       ('platform:revenue', b.host_fee)) p (account, amount)
-          GROUP BY 1) s (account, amount);
+    b := stay_internal.apply_alteration(b, a);
+    IF was.booking_id IS NOT NULL THEN
+        bill := stay_internal.alter_bill(b, was);
+        PERFORM stay_internal.save_bill(b, was, bill, 'altered');
+        PERFORM stay_internal.reschedule_earnings(b), stay_internal.schedule_balance(b, bill.paid < b.total);
+    END IF;
+    RETURN b;
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay_internal.emit_refund_due(p stay_internal.payment, guest_id bigint, reason text)
-RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM stay_internal.emit('payment.refund_due', jsonb_build_object(
-        'booking_id', p.booking_id, 'listing_id', p.listing_id, 'guest_id', guest_id,
-        'provider_ref', p.provider_ref, 'amount', p.amount, 'currency', p.currency, 'reason', reason));
-END
-$$;
-
--- Records a new payment and posts it: to the booking if its outcome is 'ok',
--- and otherwise to what the guest is owed.
-CREATE OR REPLACE FUNCTION stay_internal.record_payment(
-    b stay_internal.booking, provider_ref text, amount bigint, currency text, outcome text)
+-- Ends a pending alteration, and refunds what was paid for it.
+CREATE OR REPLACE FUNCTION stay_internal.drop_alteration(
+    b stay_internal.booking, a stay_internal.alteration, status text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    payment stay_internal.payment;
+    was constant stay_internal.bill := stay_internal.find_bill(b.booking_id);
+    bill stay_internal.bill := was;
 BEGIN
-    INSERT INTO stay_internal.payment
-    VALUES (b.booking_id, b.listing_id, amount, stay.now(), provider_ref, currency, outcome)
-    ON CONFLICT ON CONSTRAINT payment_pkey DO NOTHING
-    RETURNING * INTO payment;
-
-    IF NOT FOUND THEN
-        -- Only a booking under another guard can have come first, so this raises.
-        PERFORM stay_internal.payment_outcome(provider_ref, b.booking_id, amount, currency);
-        RAISE internal_error USING MESSAGE = format('payment "%s" was recorded twice', provider_ref);
-    ELSIF outcome = 'ok' THEN
-        PERFORM stay_internal.post_shares(b, provider_ref, 'guest', 1);
-    ELSE
-        PERFORM stay_internal.post_booking(
-            b.booking_id, provider_ref, ARRAY['guest:' || b.guest_id, 'guest_owed:' || b.guest_id],
-            currency, ARRAY[-amount, amount]);
-        PERFORM stay_internal.emit_refund_due(payment, b.guest_id, outcome);
+    PERFORM stay_internal.end_alteration(b, a, status);
+    IF was.advance > 0 THEN
+        bill.advance := 0;
+        PERFORM stay_internal.save_bill(b, was, bill, 'alteration_' || status);
     END IF;
 END
 $$;
 
--- Makes all that was paid for a booking owed to its guest.
-CREATE OR REPLACE FUNCTION stay_internal.owe_back(b stay_internal.booking)
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    payment stay_internal.payment;
-BEGIN
-    SELECT * INTO STRICT payment FROM stay_internal.payment p
-    WHERE p.booking_id = b.booking_id AND p.outcome = 'ok';
+-- Notes on a bill that a further payment will be taken if it comes, and refunded if it is late.
+CREATE OR REPLACE FUNCTION stay_internal.ask_for(booking_id bigint, amount bigint)
+RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE stay_internal.bill s SET asked = amount WHERE s.booking_id = ask_for.booking_id;
+END;
 
-    PERFORM stay_internal.post_shares(b, payment.provider_ref, 'guest_owed', -1);
-    PERFORM stay_internal.emit_refund_due(payment, b.guest_id, b.state);
+CREATE OR REPLACE FUNCTION stay_internal.record_payment(p stay_internal.payment)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.payment
+    SELECT p.booking_id, p.listing_id, p.amount, 0, stay.now(), count(*) + 1, p.provider_ref, p.provider, p.currency, p.outcome
+    FROM stay_internal.payment s WHERE s.booking_id = p.booking_id
+    ON CONFLICT ON CONSTRAINT payment_pkey DO NOTHING;
+
+    IF NOT FOUND THEN
+        -- Only a booking under another guard can have come first, so this raises.
+        PERFORM stay_internal.payment_outcome(p.provider_ref, p.booking_id, p.amount, p.currency);
+        RAISE internal_error USING MESSAGE = format('payment "%s" was recorded twice', p.provider_ref);
+    END IF;
+END
+$$;
+
+-- Puts the payment that was due to use.  "a" is the alteration that it is for, if any.
+CREATE OR REPLACE FUNCTION stay_internal.use_payment(
+    b stay_internal.booking, was stay_internal.bill, a stay_internal.alteration, p stay_internal.payment)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+DECLARE
+    bill stay_internal.bill := was;
+BEGIN
+    IF a.alteration_id IS NOT NULL THEN
+        bill.advance := p.amount;
+    ELSE
+        bill.received := was.received + p.amount;
+        bill.paid := CASE WHEN was.booking_id IS NULL AND p.amount < b.guest_total
+                          THEN stay_internal.first_part(b) ELSE b.total END;
+    END IF;
+    bill.asked := CASE WHEN bill.paid < b.total THEN b.guest_total - p.amount END;
+    PERFORM stay_internal.save_bill(b, was, bill, NULL, p);
+
+    IF a.alteration_id IS NOT NULL THEN
+        RETURN CASE WHEN stay_internal.awaits_consent(a) THEN b ELSE stay_internal.complete_alteration(b, a) END;
+    ELSIF was.booking_id IS NOT NULL THEN
+        PERFORM stay_internal.schedule_balance(b, false), stay_internal.emit_booking('booking.balance_paid', b.booking_id);
+    ELSIF bill.paid < b.total AND b.state = 'confirmed' THEN
+        PERFORM stay_internal.schedule_balance(b, true);
+    END IF;
+    RETURN b;
+END
+$$;
+
+-- Takes in a payment, unless it has been taken already.  With no amount or
+-- currency it is the one that is due, or that last was.
+CREATE OR REPLACE FUNCTION stay_internal.receive_payment(
+    INOUT b stay_internal.booking, provider text, provider_ref text, amount bigint, currency text, OUT outcome text)
+LANGUAGE plpgsql AS $$
+DECLARE
+    bill stay_internal.bill;
+    due bigint;
+    a stay_internal.alteration;
+    p stay_internal.payment;
+BEGIN
+    outcome := stay_internal.payment_outcome(provider_ref, b.booking_id, amount, currency);
+    IF outcome IS NOT NULL THEN
+        RETURN;
+    END IF;
+
+    bill := stay_internal.find_bill(b.booking_id);
+    due := stay_internal.amount_due(b, bill);
+    amount := coalesce(amount, due, bill.asked, CASE WHEN bill.booking_id IS NULL
+        THEN stay_internal.to_guest_currency(b, stay_internal.first_part(b)) ELSE b.guest_total END);
+    currency := coalesce(currency, b.guest_currency);
+
+    IF due IS NULL THEN
+        outcome := CASE WHEN stay_internal.state_now(b.state, b.expires_at, b.ends_at) IN ('expired', 'declined', 'cancelled')
+                             OR b.state <> 'pending_host' AND amount = bill.asked
+                        THEN 'refund_due' ELSE 'already_paid' END;
+    ELSIF amount <> due OR currency <> b.guest_currency THEN
+        outcome := 'wrong_amount';
+    ELSIF bill.booking_id IS NULL THEN
+        b := stay_internal.admit(b, is_paid => true);
+        outcome := CASE b.state WHEN 'expired' THEN 'refund_due' ELSE 'ok' END;
+    ELSIF bill.paid < b.total THEN
+        outcome := 'ok';
+    ELSE
+        a := stay_internal.last_alteration(b.booking_id);
+        a.due := 0;
+        outcome := CASE WHEN stay_internal.keep_alteration(a) THEN 'ok' ELSE 'refund_due' END;
+    END IF;
+
+    p := ROW(b.booking_id, b.listing_id, amount, 0, NULL, NULL, provider_ref, provider, currency, outcome);
+    PERFORM stay_internal.record_payment(p);
+    IF outcome = 'ok' THEN
+        b := stay_internal.use_payment(b, bill, a, p);
+    ELSIF amount > 0 THEN
+        PERFORM stay_internal.post_legs(b.booking_id, provider_ref, stay_internal.arrival(b, p));
+        PERFORM stay_internal.refund_payment(b, p, amount, outcome);
+    END IF;
 END
 $$;

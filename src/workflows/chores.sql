@@ -5,6 +5,13 @@ LANGUAGE sql STABLE SET enable_seqscan = off SET enable_bitmapscan = off SET jit
 RETURN EXISTS (SELECT FROM stay_internal.booking b
                WHERE (b.state = 'hold' OR b.state = 'pending_host') AND b.expires_at <= stay.now());
 
+CREATE OR REPLACE FUNCTION stay_internal.bookings_are_due() RETURNS boolean
+LANGUAGE sql STABLE SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
+RETURN EXISTS (SELECT FROM stay_internal.due_booking);
+
+CREATE OR REPLACE FUNCTION stay_internal.waivers_are_due() RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM stay_internal.waived_booking);
+
 -- Is there an entry in a folio (of 2^10 ids) that is full, and that no round has gone through?
 CREATE OR REPLACE FUNCTION stay_internal.checkpoints_are_due() RETURNS boolean
 LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
@@ -13,13 +20,29 @@ RETURN EXISTS (
     WHERE e.transaction_id >= (SELECT coalesce(max(p.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress p)
       AND e.transaction_id < (SELECT pg_sequence_last_value('stay_internal.ledger_transaction_id') >> 10 << 10));
 
+-- A large round is followed at once by another, so that a backlog does not go at
+-- one round a second.  The two keys take turns, since a running job keeps its own.
 CREATE OR REPLACE FUNCTION stay_internal.run_chore(jsonb) RETURNS integer
-LANGUAGE sql SET search_path = pg_catalog, pg_temp
-RETURN CASE (stay.current_job()).task
-    WHEN 'stay.expire_holds' THEN stay_internal.sweep_bookings()
-    WHEN 'stay.fold_tiles' THEN stay_internal.fold_tiles()
-    WHEN 'stay.checkpoint_balances' THEN stay_internal.checkpoint_balances()
-    WHEN 'stay.canary' THEN 0 END;
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    chore constant text := (stay.current_job()).task;
+    done constant integer := CASE chore
+        WHEN 'stay.expire_holds' THEN stay_internal.sweep_bookings()
+        WHEN 'stay.fold_tiles' THEN stay_internal.fold_tiles()
+        WHEN 'stay.checkpoint_balances' THEN stay_internal.checkpoint_balances()
+        WHEN 'stay.advance_bookings' THEN stay_internal.advance_bookings()
+        WHEN 'stay.pay_hosts' THEN stay_internal.pay_hosts()
+        WHEN 'stay.cancel_waived' THEN stay_internal.cancel_waived()
+        WHEN 'stay.canary' THEN 0 END;
+BEGIN
+    IF done >= 50 AND chore IN ('stay.advance_bookings', 'stay.pay_hosts', 'stay.cancel_waived') THEN
+        PERFORM stay_internal.enqueue_as(chore, criticality => 'low',
+                                         dedup_key => CASE WHEN $1 ? 'odd' THEN 'even' ELSE 'odd' END,
+                                         payload => CASE WHEN $1 ? 'odd' THEN '{}' ELSE '{"odd": true}' END::jsonb);
+    END IF;
+    RETURN done;
+END
+$$;
 
 CREATE OR REPLACE VIEW stay.canary AS
 SELECT last.finished_at AS last_run_at, last.finished_at - last.run_at AS last_wait,

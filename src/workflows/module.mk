@@ -1,1 +1,2 @@
-SQL += $(addprefix src/workflows/, confirm.sql tick.sql chores.sql chores.ddl.sql)
+SQL += $(addprefix src/workflows/, tables.ddl.sql waivers.sql cancel.sql alter.sql confirm.sql sweeps.sql \
+	tick.sql chores.sql chores.ddl.sql)

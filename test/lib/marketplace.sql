@@ -4,8 +4,7 @@ SET stay.clock = '2027-01-10 12:00+00';
 SELECT stay.configure('guest_fee_percent', 12), stay.configure('hold_ttl', '20 minutes'),
        stay.set_exchange_rate('EUR', 'USD', 1.25);
 
--- No call makes a policy, but one that is not built in must be dumped.
-INSERT INTO stay_internal.policy VALUES ('house', '3 days', NULL, false);
+SELECT stay.define_policy('house', '[{"notice": "3 days"}, {"percent": 100}]');
 
 SELECT stay.create_listing(
     i, 100 + i % 9, -9.2 + i * 0.001, 38.7 + i % 13 * 0.001, 'Europe/Lisbon',

@@ -19,7 +19,7 @@ session a
 setup			{ BEGIN; }
 step a_spend	{ SELECT stay.transfer('a', 'ann', 'shop', 70, 'USD') AS id; }
 step a_pay		{ SELECT stay.transfer('a', 'bank', 'shop', 5, 'USD') AS id; }
-step a_book		{ SELECT stay_internal.post_booking(1, '', ARRAY['guest:1', 'tax:x'], 'USD', ARRAY[-5, 5]) AS id; }
+step a_book		{ SELECT stay_internal.post_legs(1, '', stay_internal.move('guest:1', 'tax:x', 5, 'USD')) AS id; }
 step a_open		{ SELECT stay.open_account('new', 'USD', false); }
 step a_commit	{ COMMIT; }
 step a_abort	{ ROLLBACK; }
@@ -31,7 +31,7 @@ step b_respend	{ SELECT stay.transfer('a', 'ann', 'shop', 70, 'USD') AS id; }
 step b_pay		{ SELECT stay.transfer('b', 'bank', 'shop', 5, 'USD') > 0 AS posted; }
 step b_repay	{ SELECT stay.transfer('a', 'bank', 'shop', 5, 'USD') AS id; }
 step b_misuse	{ SELECT stay.transfer('a', 'bank', 'shop', 6, 'USD') > 0 AS posted; }
-step b_book		{ SELECT stay_internal.post_booking(2, '', ARRAY['tax:x', 'guest:1'], 'USD', ARRAY[7, -7]) > 0 AS posted; }
+step b_book		{ SELECT stay_internal.post_legs(2, '', stay_internal.move('tax:x', 'guest:1', -7, 'USD')) > 0 AS posted; }
 step b_open		{ SELECT stay.open_account('new', 'USD', true); }
 step b_end		{ COMMIT; }
 step b_show		{ SELECT account, stay.balance(account, currency) FROM stay.accounts ORDER BY 1; }

@@ -82,9 +82,9 @@ for my $isolation ('read committed', 'repeatable read', 'serializable')
 		name => 'new accounts',
 		each => 50,
 		scripts => [
-			q{SELECT stay_internal.post_booking(n, NULL, CASE n % 2
-			      WHEN 0 THEN ARRAY['guest:' || n / 8, 'host_pending:' || n / 8]
-			      ELSE ARRAY['host_pending:' || n / 8, 'guest:' || n / 8] END, 'USD', '{-1, 1}')
+			q{SELECT stay_internal.post_legs(n, NULL, CASE n % 2
+			      WHEN 0 THEN stay_internal.move('guest:' || n / 8, 'host_pending:' || n / 8, 1, 'USD')
+			      ELSE stay_internal.move('host_pending:' || n / 8, 'guest:' || n / 8, 1, 'USD') END)
 			  FROM nextval('calls') n}
 		]);
 	is( query('SELECT count(booking_id) FROM stay.ledger_entries'),

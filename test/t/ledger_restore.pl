@@ -49,7 +49,7 @@ $node->safe_psql(
 	SELECT stay.open_account('bank', 'USD'), stay.open_account('shop', 'USD'),
 	       stay.open_account('ann', 'USD', false);
 	SELECT stay.transfer('first', 'bank', 'ann', 100, 'USD', 'top-up');
-	SELECT stay_internal.post_booking(7, 'confirm', '{guest:1,tax:a,tax:b}', 'USD', '{-3,2,1}');
+	SELECT stay_internal.post_legs(7, 'confirm', '{"(guest:1,USD,-3)", "(tax:a,USD,2)", "(tax:b,USD,1)"}');
 	BEGIN;
 	SELECT stay.transfer('prepared', 'bank', 'shop', 1000000, 'USD');
 	PREPARE TRANSACTION 'late';});

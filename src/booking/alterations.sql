@@ -1,0 +1,142 @@
+-- The life of an alteration.  While it is pending its booking is unchanged, and
+-- the nights that it would add are held.  Callers hold the guard.
+
+CREATE OR REPLACE FUNCTION stay_internal.alteration_status(
+    status text, expires_at timestamptz, awaits_host boolean)
+RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN status <> 'pending' THEN status WHEN expires_at <= stay.now() THEN 'expired'
+            WHEN awaits_host THEN 'awaiting_host' ELSE 'awaiting_payment' END COLLATE "default";
+
+CREATE OR REPLACE FUNCTION stay_internal.awaits_consent(a stay_internal.alteration)
+RETURNS boolean LANGUAGE sql IMMUTABLE RETURN a.asks_host AND a.accepted IS NULL;
+
+CREATE OR REPLACE VIEW stay.alterations AS
+SELECT a.alteration_id, a.booking_id,
+       stay_internal.alteration_status(a.status, a.expires_at, a.asks_host AND a.accepted IS NULL) AS status,
+       a.old_check_in, a.old_check_out, a.old_guests, a.check_in, a.check_out, a.guests,
+       a.guest_total AS total, a.difference, b.guest_currency AS currency, a.created_at,
+       CASE a.status WHEN 'pending' THEN a.expires_at END AS expires_at, a.ended_at
+FROM stay_internal.alteration a JOIN stay_internal.booking b USING (booking_id);
+COMMENT ON VIEW stay.alterations IS 'Every change of dates or guests that was asked for, and what became of it.';
+
+-- A booking's latest alteration, if it has any.  No earlier one is pending.
+CREATE OR REPLACE FUNCTION stay_internal.last_alteration(booking_id bigint)
+RETURNS stay_internal.alteration LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    last stay_internal.alteration;
+BEGIN
+    SELECT * INTO last FROM stay_internal.alteration a
+    WHERE a.booking_id = last_alteration.booking_id ORDER BY a.alteration_id DESC LIMIT 1;
+    RETURN last;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.is_live(a stay_internal.alteration)
+RETURNS boolean LANGUAGE sql STABLE RETURN (a.status = 'pending' AND a.expires_at > stay.now()) IS TRUE;
+
+CREATE OR REPLACE FUNCTION stay_internal.emit_alteration(event text, b stay_internal.booking, a stay_internal.alteration)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.emit(event, jsonb_build_object(
+        'alteration_id', a.alteration_id, 'booking_id', b.booking_id, 'listing_id', b.listing_id,
+        'guest_id', b.guest_id, 'host_id', b.host_id, 'check_in', a.check_in, 'check_out', a.check_out,
+        'guests', a.guests, 'difference', a.difference, 'currency', b.guest_currency,
+        'status', stay_internal.alteration_status(a.status, a.expires_at, stay_internal.awaits_consent(a))));
+END
+$$;
+
+-- How long an alteration waits, from now, for the host or else for the guest.
+CREATE OR REPLACE FUNCTION stay_internal.alteration_deadline(a stay_internal.alteration)
+RETURNS timestamptz LANGUAGE sql STABLE
+RETURN least(a.apply_by, stay.now() + CASE WHEN a.asks_host THEN interval '24 hours' ELSE coalesce(
+    (SELECT stay_internal.elapsed(l.hold_ttl) FROM stay_internal.listing l WHERE l.listing_id = a.listing_id),
+    stay_internal.duration_setting('hold_ttl')) END);
+
+-- Stores an alteration that was planned under this guard, and holds its nights.
+CREATE OR REPLACE FUNCTION stay_internal.open_alteration(b stay_internal.booking, a stay_internal.alteration)
+RETURNS stay_internal.alteration LANGUAGE plpgsql AS $$
+BEGIN
+    a.alteration_id := nextval('stay_internal.alteration_id');
+    a.expires_at := stay_internal.alteration_deadline(a);
+    INSERT INTO stay_internal.alteration SELECT a.*;
+
+    IF EXISTS (SELECT FROM unnest(stay_internal.added_nights(a)) r
+               WHERE NOT stay_internal.occupy(b.listing_id, b.booking_id, lower(r), upper(r), b.prep_nights, a.expires_at)) THEN
+        RAISE internal_error USING MESSAGE = format('the new nights of booking %s are not free', b.booking_id);
+    END IF;
+    RETURN a;
+END
+$$;
+
+-- Stores how a pending alteration now stands.  False if it has lost its nights,
+-- having run out while this call waited.
+CREATE OR REPLACE FUNCTION stay_internal.keep_alteration(a stay_internal.alteration)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF (SELECT count(*) FROM unnest(stay_internal.added_nights(a)) r
+        WHERE NOT EXISTS (SELECT FROM stay_internal.occupancy o
+                          WHERE o.listing_id = a.listing_id AND o.check_out = upper(r) AND o.booking_id = a.booking_id)) > 0 THEN
+        RETURN false;
+    END IF;
+    PERFORM stay_internal.keep_nights(a.listing_id, a.booking_id, upper(r), a.expires_at)
+    FROM unnest(stay_internal.added_nights(a)) r;
+
+    UPDATE stay_internal.alteration s
+    SET expires_at = a.expires_at, time_left = a.time_left, due = a.due, accepted = a.accepted
+    WHERE s.alteration_id = a.alteration_id;
+    RETURN true;
+END
+$$;
+
+-- As suspend_expiry() does for a hold.
+CREATE OR REPLACE FUNCTION stay_internal.suspend_alteration(a stay_internal.alteration, suspend boolean)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT stay_internal.is_live(a) OR stay_internal.awaits_consent(a) OR suspend = (a.time_left IS NOT NULL) THEN
+        RETURN;
+    ELSIF suspend THEN
+        a.time_left := stay_internal.elapsed(a.expires_at - stay.now());
+        a.expires_at := a.apply_by;
+    ELSE
+        a.expires_at := least(a.apply_by, stay.now() + a.time_left);
+        a.time_left := NULL;
+    END IF;
+    PERFORM stay_internal.keep_alteration(a);
+END
+$$;
+
+-- Gives the booking its new nights and price, and frees those that it drops.
+CREATE OR REPLACE FUNCTION stay_internal.apply_alteration(b stay_internal.booking, a stay_internal.alteration)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.rebook_nights(b.listing_id, b.booking_id, b.check_out, a.check_in, a.check_out);
+
+    UPDATE stay_internal.booking s
+    SET check_in = a.check_in, check_out = a.check_out, guests = a.guests, nightly_prices = a.nightly_prices,
+        total = (a.price).total, host_fee = (a.price).host_fee, lines = (a.price).lines,
+        forfeit = a.forfeit, guest_total = a.guest_total,
+        policy_check_in = CASE s.state WHEN 'hold' THEN a.check_in ELSE least(s.policy_check_in, a.check_in) END,
+        ends_at = CASE s.state WHEN 'confirmed' THEN stay_internal.night_begins(b, a.check_out) END
+    WHERE s.booking_id = b.booking_id RETURNING * INTO b;
+
+    UPDATE stay_internal.alteration s SET status = 'applied', ended_at = stay.now(), time_left = NULL
+    WHERE s.alteration_id = a.alteration_id RETURNING * INTO a;
+    PERFORM stay_internal.emit_alteration('alteration.applied', b, a);
+    RETURN b;
+END
+$$;
+
+-- Ends a pending alteration, as declined, withdrawn or expired.
+CREATE OR REPLACE FUNCTION stay_internal.end_alteration(
+    b stay_internal.booking, a stay_internal.alteration, new_status text)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.release_nights(a.listing_id, a.booking_id, upper(r))
+    FROM unnest(stay_internal.added_nights(a)) r;
+
+    UPDATE stay_internal.alteration s
+    SET status = new_status, accepted = a.accepted, ended_at = least(stay.now(), s.expires_at), time_left = NULL
+    WHERE s.alteration_id = a.alteration_id RETURNING * INTO a;
+    PERFORM stay_internal.emit_alteration('alteration.' || new_status, b, a);
+END
+$$;

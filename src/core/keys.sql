@@ -1,0 +1,34 @@
+-- Idempotency keys.  Each call has its own set for each owner, such as a guest.
+-- "arguments" are a JSON array, whose text does not depend on DateStyle.
+
+-- What the first call with this key made, or NULL if there was none.
+CREATE OR REPLACE FUNCTION stay_internal.find_key(call text, owner_id bigint, key text, arguments jsonb)
+RETURNS bigint LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    first stay_internal.request_key;
+BEGIN
+    SELECT * INTO first FROM stay_internal.request_key k
+    WHERE k.owner_id = owner_id AND k.call = call AND k.key = key;
+    IF first.request <> arguments::text THEN
+        RAISE USING ERRCODE = 'ST005',
+            MESSAGE = format('idempotency key "%s" was used with other arguments', key),
+            DETAIL = format('They were %s, and are now %s.', first.request, arguments);
+    END IF;
+    RETURN first.result_id;
+END
+$$;
+
+-- The caller has looked for the key under a lock that every true retry takes.
+CREATE OR REPLACE FUNCTION stay_internal.save_key(
+    call text, owner_id bigint, key text, arguments jsonb, result_id bigint)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.request_key VALUES (owner_id, result_id, call, key, arguments::text)
+    ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        PERFORM stay_internal.find_key(call, owner_id, key, arguments);
+        RAISE internal_error USING MESSAGE = format('idempotency key "%s" was saved twice', key);
+    END IF;
+END
+$$;

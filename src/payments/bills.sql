@@ -1,0 +1,170 @@
+-- What a booking's money is for.  Every change is made the same way: edit the
+-- bill, and save_bill() posts the difference and refunds what is left over.
+-- Callers hold the guard of the booking's listing.
+
+-- A booking's bill.  Its booking_id is NULL until something has been paid.
+CREATE OR REPLACE FUNCTION stay_internal.find_bill(booking_id bigint)
+RETURNS stay_internal.bill LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    bill stay_internal.bill;
+BEGIN
+    SELECT * INTO bill FROM stay_internal.bill s WHERE s.booking_id = find_bill.booking_id;
+    RETURN CASE WHEN FOUND THEN bill ELSE '(,,0,0,0,0,0,0,0,,,,{})' END;
+END
+$$;
+
+-- Shares out what has been paid.  While that is short of the price, each share
+-- is in proportion, and the host's takes the remainder.  The legs balance: the
+-- money comes from guest_owed, where every payment first lands.
+CREATE OR REPLACE FUNCTION stay_internal.share_out(b stay_internal.booking, bill stay_internal.bill)
+RETURNS stay_internal.bill LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    lines constant jsonb := coalesce((bill.kept).lines, b.lines);
+    whole constant bigint := greatest(coalesce((bill.kept).total, b.total), 1);
+    revenue bigint := coalesce((bill.kept).host_fee, b.host_fee);
+    shares stay_internal.leg[];
+    tax bigint;
+BEGIN
+    bill.host_share := bill.paid - bill.host_goodwill;
+    FOR i IN 0 .. jsonb_array_length(lines) - 1 LOOP
+        IF lines -> i ->> 'kind' = 'service_fee' THEN
+            revenue := revenue + (lines -> i -> 'amount')::bigint;
+        ELSIF lines -> i ->> 'kind' = 'tax' THEN
+            tax := stay_internal.money_scale((lines -> i -> 'amount')::bigint, bill.paid, whole);
+            shares := shares || ROW('tax:' || (lines -> i ->> 'label'), b.currency, tax)::stay_internal.leg;
+            bill.host_share := bill.host_share - tax;
+        END IF;
+    END LOOP;
+    revenue := stay_internal.money_scale(revenue, bill.paid, whole);
+    bill.host_share := bill.host_share - revenue;
+
+    bill.shares := ARRAY[
+        ROW('guest_owed:' || b.guest_id, b.guest_currency, -bill.received),
+        ROW('host_pending:' || b.host_id, b.currency, bill.host_share - bill.penalty),
+        ROW('platform:revenue', b.currency, revenue + bill.penalty - bill.platform_goodwill)]::stay_internal.leg[] || shares;
+    IF b.guest_currency <> b.currency THEN
+        bill.shares := bill.shares || ARRAY[
+            ROW('platform:fx', b.guest_currency, bill.received),
+            ROW('platform:fx', b.currency, bill.host_goodwill + bill.platform_goodwill - bill.paid)]::stay_internal.leg[];
+    END IF;
+    RETURN bill;
+END
+$$;
+
+-- Owes the guest part of a payment.  It goes back the way that it came.
+CREATE OR REPLACE FUNCTION stay_internal.refund_payment(
+    b stay_internal.booking, p stay_internal.payment, part bigint, reason text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    d stay_internal.disbursement;
+BEGIN
+    UPDATE stay_internal.payment s SET refunded = s.refunded + part WHERE s.provider_ref = p.provider_ref;
+    SELECT 'refund', b.guest_id, b.booking_id, b.listing_id, part, p.currency, reason, p.provider_ref, p.provider
+    INTO d.kind, d.payee_id, d.booking_id, d.listing_id, d.amount, d.currency, d.reason, d.payment_ref, d.provider;
+    PERFORM stay_internal.open_disbursement(d);
+END
+$$;
+
+-- Refunds an amount out of a booking's payments, the latest first.
+CREATE OR REPLACE FUNCTION stay_internal.refund_guest(b stay_internal.booking, owed bigint, reason text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    p stay_internal.payment;
+BEGIN
+    FOR p IN SELECT * FROM stay_internal.payment s
+             WHERE s.booking_id = b.booking_id AND s.refunded < s.amount ORDER BY s.step DESC
+    LOOP
+        EXIT WHEN owed <= 0;
+        PERFORM stay_internal.refund_payment(b, p, least(owed, p.amount - p.refunded), reason);
+        owed := owed - least(owed, p.amount - p.refunded);
+    END LOOP;
+    IF owed <> 0 THEN
+        RAISE internal_error USING MESSAGE = format('the payments of booking %s are out by %s', b.booking_id, owed);
+    END IF;
+END
+$$;
+
+-- The legs of money arriving.
+CREATE OR REPLACE FUNCTION stay_internal.arrival(b stay_internal.booking, p stay_internal.payment)
+RETURNS stay_internal.leg[] LANGUAGE sql STABLE
+RETURN stay_internal.move('guest:' || b.guest_id, 'guest_owed:' || b.guest_id, p.amount, p.currency)
+       || CASE WHEN p.provider IS NOT NULL
+               THEN stay_internal.move('provider:' || p.provider, 'platform:clearing', p.amount, p.currency) END;
+
+-- Goes from one bill to the next, for a reason or with a payment that has come.
+CREATE OR REPLACE FUNCTION stay_internal.save_bill(
+    b stay_internal.booking, was stay_internal.bill, bill stay_internal.bill, reason text,
+    p stay_internal.payment DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    owed constant bigint := was.received + was.advance + coalesce(p.amount, 0) - bill.received - bill.advance;
+BEGIN
+    bill := stay_internal.share_out(b, bill);
+    bill.booking_id := b.booking_id;
+    bill.listing_id := b.listing_id;
+    IF was.booking_id IS NULL THEN
+        INSERT INTO stay_internal.bill SELECT bill.*;
+    ELSE
+        UPDATE stay_internal.bill s
+        SET paid = bill.paid, host_goodwill = bill.host_goodwill, platform_goodwill = bill.platform_goodwill,
+            penalty = bill.penalty, host_share = bill.host_share, received = bill.received, advance = bill.advance,
+            asked = bill.asked, refund = bill.refund, kept = bill.kept, shares = bill.shares
+        WHERE s.booking_id = b.booking_id;
+    END IF;
+
+    PERFORM stay_internal.post_legs(b.booking_id, coalesce(p.provider_ref, reason),
+                                    CASE WHEN p.amount > 0 THEN stay_internal.arrival(b, p) END || bill.shares, was.shares),
+            stay_internal.add_earning(b, bill.host_share - was.host_share, stay_internal.payout_time(b)),
+            stay_internal.add_earning(b, was.penalty - bill.penalty, stay.now());
+    IF owed <> 0 THEN
+        PERFORM stay_internal.refund_guest(b, owed, reason);
+    END IF;
+END
+$$;
+
+-- Cuts a bill's goodwill to an amount, each funder's in proportion.
+CREATE OR REPLACE FUNCTION stay_internal.limit_goodwill(bill stay_internal.bill, most bigint)
+RETURNS stay_internal.bill LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF bill.host_goodwill + bill.platform_goodwill > most THEN
+        bill.host_goodwill := stay_internal.money_scale(most, bill.host_goodwill, bill.host_goodwill + bill.platform_goodwill);
+        bill.platform_goodwill := most - bill.host_goodwill;
+    END IF;
+    RETURN bill;
+END
+$$;
+
+-- The bill of a booking that has ended early.  Goodwill counts towards the refund.
+CREATE OR REPLACE FUNCTION stay_internal.close_bill(
+    b stay_internal.booking, was stay_internal.bill, kept stay_internal.price)
+RETURNS stay_internal.bill LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    bill stay_internal.bill := was;
+BEGIN
+    bill.kept := kept;
+    bill.paid := least(was.paid, kept.total);
+    bill := stay_internal.limit_goodwill(
+        bill, greatest(was.host_goodwill + was.platform_goodwill - (was.paid - bill.paid), 0));
+    bill.received := least(was.received, stay_internal.to_guest_currency(b, kept.total));
+    bill.advance := 0;
+    bill.refund := was.received + was.advance - bill.received;
+    RETURN bill;
+END
+$$;
+
+-- The bill of a booking that has been altered, and now has this total.
+CREATE OR REPLACE FUNCTION stay_internal.alter_bill(b stay_internal.booking, was stay_internal.bill)
+RETURNS stay_internal.bill LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    covered constant bigint := stay_internal.to_guest_currency(b, was.paid) + was.advance;
+    bill stay_internal.bill := was;
+BEGIN
+    IF covered >= b.guest_total THEN
+        bill.paid := b.total;
+        bill.received := greatest(was.received + was.advance - (covered - b.guest_total), 0);
+    END IF;
+    bill.advance := 0;
+    bill.asked := nullif(greatest(b.guest_total - covered, 0), 0);
+    RETURN stay_internal.limit_goodwill(bill, bill.paid);
+END
+$$;

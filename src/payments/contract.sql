@@ -1,0 +1,117 @@
+-- The two calls of a worker that speaks to a provider; see docs/providers.md.
+
+-- It never waits: a job whose operation is locked goes back for a moment.
+CREATE OR REPLACE FUNCTION stay.claim_operations(worker text, provider text, max_operations integer DEFAULT 1)
+RETURNS SETOF stay.claimed_operation
+LANGUAGE plpgsql SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    p stay_internal.provider;
+    job stay.claimed_job;
+    op stay_internal.operation;
+    room integer := max_operations;
+    stale boolean := true;
+BEGIN
+    PERFORM stay_internal.require('provider', provider), stay_internal.require('max_operations', max_operations),
+            stay_internal.check_range('max_operations', max_operations, 1, 1000);
+    p := stay_internal.find_provider(provider);
+
+    WHILE stale AND room > 0 LOOP
+        stale := false;
+        FOR job IN SELECT * FROM stay.claim(worker, room, ARRAY[stay_internal.provider_task(provider)]) LOOP
+            SELECT * INTO op FROM stay_internal.operation o
+            WHERE o.key = (job.payload ->> 'operation_key')::uuid FOR NO KEY UPDATE SKIP LOCKED;
+
+            IF NOT FOUND THEN
+                PERFORM stay.fail(job.job_id, job.attempt, 'the operation is in use');
+            ELSIF op.settled_at IS NOT NULL OR op.job_id <> job.job_id THEN
+                stale := stay.complete(job.job_id, job.attempt);
+            ELSE
+                RETURN NEXT stay_internal.hand_out(op, job, p);
+                room := room - 1;
+            END IF;
+        END LOOP;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION stay.claim_operations IS
+    'Leases requests that are to be sent to a provider, or looked up there.  Commit before calling it.';
+
+CREATE OR REPLACE FUNCTION stay_internal.check_report(
+    op stay_internal.operation, result text, attempt integer, provider_ref text, captured boolean)
+RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM stay_internal.require('captured', captured), stay_internal.check_choice(
+        'result', result, 'succeeded', 'failed', 'retry', 'requires_action', 'unknown', 'not_found');
+    PERFORM stay_internal.require('attempt', attempt) WHERE result IN ('retry', 'unknown', 'not_found');
+    PERFORM stay_internal.check_key('provider_ref', coalesce(provider_ref, op.provider_ref))
+    WHERE provider_ref IS NOT NULL OR result IN ('succeeded', 'requires_action') AND op.kind NOT IN ('capture', 'void');
+
+    IF op.kind <> 'authorize' AND (result = 'requires_action' OR captured AND op.kind <> 'capture') THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'a %s cannot be %s', op.kind, CASE WHEN captured THEN 'captured' ELSE 'waiting for the guest' END);
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.report_operation(
+    operation_key text, result text, attempt integer DEFAULT NULL, provider_ref text DEFAULT NULL,
+    reason text DEFAULT NULL, client_action jsonb DEFAULT NULL, captured boolean DEFAULT false)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    op stay_internal.operation;
+    b stay_internal.booking;
+    d stay_internal.disbursement;
+    is_answer boolean;
+    state text;
+BEGIN
+    PERFORM stay_internal.require('operation_key', operation_key);
+    SELECT * INTO op FROM stay_internal.operation o
+    WHERE o.key = (SELECT operation_key::uuid WHERE operation_key ~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$');
+    IF NOT FOUND THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('operation "%s" does not exist', operation_key);
+    END IF;
+    PERFORM stay_internal.check_report(op, result, attempt, provider_ref, captured);
+
+    IF op.charge_id IS NOT NULL THEN
+        b := stay_internal.lock_booking(op.booking_id);
+    ELSE
+        d := stay_internal.lock_disbursement(op.disbursement_id);
+    END IF;
+    SELECT * INTO op FROM stay_internal.operation o WHERE o.key = op.key FOR NO KEY UPDATE;
+
+    is_answer := (attempt = op.attempt AND op.job_attempt IS NOT NULL) IS TRUE;
+    state := stay_internal.next_state(op, result, is_answer);
+    IF state IS NOT NULL THEN
+        op.in_doubt := op.in_doubt OR state IN ('unknown', 'waiting');
+        op.refusals := op.refusals + (op.state = 'sent' AND state = 'ready')::integer;
+        op.provider_ref := coalesce(op.provider_ref, provider_ref);
+        op.state := state;
+
+        -- Every send was refused, so this provider has not charged.
+        IF op.kind = 'authorize' AND state = 'ready' AND NOT op.in_doubt AND op.refusals >= 3
+           AND stay_internal.fallback_for(op.charge_id) IS NOT NULL THEN
+            op.state := 'abandoned';
+        END IF;
+        op.reason := CASE op.state WHEN 'abandoned' THEN 'provider_unavailable' ELSE left(reason, 1000) END;
+    END IF;
+
+    IF is_answer THEN
+        op := stay_internal.finish_attempt(op, result, result = 'retry' OR result = 'unknown' AND provider_ref IS NULL);
+    END IF;
+    PERFORM stay_internal.save_operation(op) WHERE is_answer OR state IS NOT NULL;
+
+    IF state IS NULL THEN
+        RETURN ROW('ignored'::text);
+    ELSIF op.state IN ('ready', 'unknown') OR op.state = 'waiting' AND result <> 'requires_action' OR op.kind = 'void' THEN
+        NULL;
+    ELSIF op.charge_id IS NOT NULL THEN
+        PERFORM stay_internal.settle_charge(b, op, captured, client_action);
+    ELSE
+        PERFORM stay_internal.settle_disbursement(d, op);
+    END IF;
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.report_operation IS
+    'Reports what a provider said of an operation, in a reply or a webhook.  Reports can come twice, late or out of order.';

@@ -1,0 +1,81 @@
+-- Paying part now, and the balance later.
+
+-- What the first payment covers, in the listing's currency.  Neither part is ever nothing.
+CREATE OR REPLACE FUNCTION stay_internal.first_part(b stay_internal.booking)
+RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    part bigint;
+BEGIN
+    SELECT stay_internal.percent_of(b.total, d.percent) INTO part
+    FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id;
+    RETURN CASE WHEN stay_internal.to_guest_currency(b, part) BETWEEN 1 AND b.guest_total - 1 THEN part ELSE b.total END;
+END
+$$;
+
+-- A balance is settled, one way or the other, before its guest arrives.
+CREATE OR REPLACE FUNCTION stay_internal.balance_cutoff(b stay_internal.booking)
+RETURNS timestamptz LANGUAGE sql STABLE RETURN stay_internal.night_begins(b, b.check_in) - interval '1 hour';
+
+-- Has a booking's balance asked for in time, or no longer.
+CREATE OR REPLACE FUNCTION stay_internal.schedule_balance(b stay_internal.booking, is_owed boolean)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    cutoff constant timestamptz := stay_internal.balance_cutoff(b);
+BEGIN
+    UPDATE stay_internal.deposit d
+    SET balance_due_at = least(d.balance_due_at, cutoff - interval '23 hours'),
+        ask_at = CASE WHEN is_owed THEN least(coalesce(d.ask_at, d.balance_due_at), cutoff - interval '23 hours') END,
+        give_up_at = CASE WHEN is_owed AND d.give_up_at IS NOT NULL THEN least(d.give_up_at, cutoff) END
+    WHERE d.booking_id = b.booking_id;
+END
+$$;
+
+-- Notes that the balance is being asked for, and when to do so again: daily, until it is given up.
+CREATE OR REPLACE FUNCTION stay_internal.note_balance_asked(b stay_internal.booking)
+RETURNS stay_internal.deposit LANGUAGE plpgsql AS $$
+DECLARE
+    last_chance constant timestamptz := greatest(stay.now() + interval '10 minutes', least(
+        stay.now() + stay_internal.duration_setting('balance_grace'), stay_internal.balance_cutoff(b)));
+    deposit stay_internal.deposit;
+BEGIN
+    UPDATE stay_internal.deposit d
+    SET give_up_at = coalesce(d.give_up_at, last_chance),
+        ask_at = greatest(stay.now() + interval '10 minutes',
+                          least(stay.now() + interval '24 hours', coalesce(d.give_up_at, last_chance)))
+    WHERE d.booking_id = b.booking_id RETURNING * INTO deposit;
+    RETURN deposit;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.set_deposit(
+    booking_id bigint, percent numeric, balance_due_at timestamptz, actor_id bigint DEFAULT NULL)
+RETURNS stay.payment_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    b stay_internal.booking;
+    state text;
+    outcome text := 'ok';
+BEGIN
+    PERFORM stay_internal.require('percent', percent), stay_internal.require('balance_due_at', balance_due_at),
+            stay_internal.check_range('percent', percent, 1, 100);
+    b := stay_internal.lock_booking(booking_id);
+    state := stay_internal.state_now(b.state, b.expires_at, b.ends_at);
+
+    IF actor_id <> b.guest_id THEN
+        RETURN stay_internal.payment_result('not_allowed', NULL);
+    ELSIF state <> 'hold' THEN
+        outcome := stay_internal.state_refusal(state);
+    ELSIF stay_internal.is_charging(booking_id) THEN
+        outcome := 'payment_pending';
+    ELSIF balance_due_at <= stay.now() OR balance_due_at > stay_internal.balance_cutoff(b) - interval '23 hours' THEN
+        outcome := 'too_late';
+    ELSE
+        INSERT INTO stay_internal.deposit VALUES (booking_id, b.listing_id, balance_due_at, NULL, NULL, round(percent, 4))
+        ON CONFLICT ON CONSTRAINT deposit_pkey DO UPDATE SET balance_due_at = balance_due_at, percent = excluded.percent;
+        b := stay_internal.review_charges(b);
+    END IF;
+    RETURN stay_internal.payment_result(outcome, b);
+END
+$$;
+COMMENT ON FUNCTION stay.set_deposit IS
+    'Lets a percentage of a hold''s total confirm it.  The balance falls due later, at least a day before check-in.';

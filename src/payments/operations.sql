@@ -1,0 +1,141 @@
+-- Requests to providers.  Each is recorded, with its key, before any worker sees it.
+--
+--   ready      may be sent: it never was, or was refused, or a lookup did not find it
+--   sent       a worker is sending it
+--   unknown    a send had no answer, so it is looked up
+--   waiting    for the guest, and is looked up now and then
+--   succeeded, failed    as the provider said
+--   abandoned  the provider does not have it, and it will not be sent again
+--
+-- A send with no answer may still arrive after a lookup has missed it.  Sending
+-- the same key again is safe, but anything else is not, and in_doubt says so.
+
+CREATE OR REPLACE VIEW stay.operations AS
+SELECT key::text AS operation_key, provider COLLATE "default", kind COLLATE "default", state COLLATE "default",
+       amount, currency, booking_id, disbursement_id, provider_ref, reason, attempt AS attempts,
+       created_at, settled_at
+FROM stay_internal.operation;
+COMMENT ON VIEW stay.operations IS 'Every request to a payment provider, and how it stands.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.operations
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.report_operation.');
+
+-- A guest who is waiting comes before any backlog of refunds.
+CREATE OR REPLACE FUNCTION stay_internal.enqueue_operation(op stay_internal.operation, run_at timestamptz)
+RETURNS bigint LANGUAGE sql
+RETURN stay_internal.enqueue_as(
+    stay_internal.provider_task(op.provider), jsonb_build_object('operation_key', op.key), run_at,
+    criticality => CASE WHEN op.kind IN ('authorize', 'capture') THEN 'high' END);
+
+-- The caller has filled in what is asked of which provider, and for whom.
+CREATE OR REPLACE FUNCTION stay_internal.start_operation(op stay_internal.operation, run_at timestamptz DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    op.key := gen_random_uuid();
+    op.state := 'ready';
+    op.created_at := stay.now();
+    op.send_until := coalesce(op.send_until, 'infinity');
+    op.attempt := 0;
+    op.refusals := 0;
+    op.in_doubt := false;
+    op.job_id := stay_internal.enqueue_operation(op, run_at);
+    INSERT INTO stay_internal.operation SELECT op.*;
+END
+$$;
+
+-- The caller holds the row's lock.
+CREATE OR REPLACE FUNCTION stay_internal.save_operation(op stay_internal.operation)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE stay_internal.operation o
+    SET state = op.state, in_doubt = op.in_doubt, send_until = op.send_until, sent_at = op.sent_at,
+        claimed_at = op.claimed_at, job_id = op.job_id, job_attempt = op.job_attempt, attempt = op.attempt,
+        refusals = op.refusals, provider_ref = op.provider_ref, reason = op.reason,
+        settled_at = CASE WHEN op.state IN ('succeeded', 'failed', 'abandoned')
+                          THEN coalesce(o.settled_at, stay.now()) END
+    WHERE o.key = op.key;
+END
+$$;
+
+-- Lets an operation be sent no more.  True if it has had no effect and never
+-- will; otherwise it is looked up until the provider says.
+CREATE OR REPLACE FUNCTION stay_internal.stop_operation(key uuid, reason text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    op stay_internal.operation;
+BEGIN
+    SELECT * INTO STRICT op FROM stay_internal.operation o WHERE o.key = key FOR NO KEY UPDATE;
+    op.send_until := least(op.send_until, stay.now());
+    IF op.state = 'ready' AND NOT op.in_doubt THEN
+        op.state := 'abandoned';
+        op.reason := reason;
+    END IF;
+    PERFORM stay_internal.save_operation(op);
+    RETURN op.state = 'abandoned';
+END
+$$;
+
+-- Readies an operation for the worker that has claimed its job.
+CREATE OR REPLACE FUNCTION stay_internal.hand_out(
+    op stay_internal.operation, job stay.claimed_job, provider stay_internal.provider)
+RETURNS stay.claimed_operation LANGUAGE plpgsql AS $$
+BEGIN
+    IF op.state = 'sent' THEN
+        -- The last worker never answered.
+        op.state := 'unknown';
+        op.in_doubt := true;
+    ELSIF op.state = 'ready' AND stay.now() < op.send_until THEN
+        op.state := 'sent';
+        op.sent_at := stay.now();
+        -- The last send must arrive, within its lease, while the first's key is remembered.
+        op.send_until := least(op.send_until, stay.now() + provider.key_lifetime - provider.lease);
+    END IF;
+    op.attempt := op.attempt + 1;
+    op.job_attempt := job.attempt;
+    op.claimed_at := stay.now();
+    PERFORM stay_internal.save_operation(op);
+
+    RETURN ROW(op.key::text, op.attempt, CASE op.state WHEN 'sent' THEN 'send' ELSE 'lookup' END, op.kind, op.amount,
+               op.currency, op.payment_method, op.payment_ref, op.destination, op.provider_ref, op.booking_id,
+               job.lease_until)::stay.claimed_operation;
+END
+$$;
+
+-- The state that a result leads to, or NULL if it is no news.  Reports come in
+-- any order, so of two final ones the stronger stands: that money was taken
+-- from a guest, and that money sent out came back.  A result that is not final
+-- counts only as the answer to the current attempt.
+CREATE OR REPLACE FUNCTION stay_internal.next_state(op stay_internal.operation, result text, is_answer boolean)
+RETURNS text LANGUAGE sql STABLE
+RETURN CASE
+    WHEN result = op.state AND op.settled_at IS NOT NULL THEN NULL
+    WHEN result = 'succeeded' THEN
+        CASE WHEN op.state <> 'failed' OR op.charge_id IS NOT NULL THEN 'succeeded' END
+    WHEN result = 'failed' THEN
+        CASE WHEN op.settled_at IS NULL OR op.disbursement_id IS NOT NULL THEN 'failed' END
+    WHEN op.settled_at IS NOT NULL THEN NULL
+    WHEN result = 'requires_action' THEN 'waiting'
+    WHEN NOT is_answer THEN NULL
+    WHEN op.state = 'sent' THEN CASE result WHEN 'retry' THEN 'ready' ELSE 'unknown' END
+    WHEN result <> 'not_found' THEN op.state
+    WHEN stay.now() < op.send_until THEN 'ready'
+    WHEN NOT op.in_doubt OR op.claimed_at >= op.sent_at + interval '2 hours' THEN 'abandoned'
+    ELSE op.state END;
+
+-- Ends the attempt at an operation's job, and sees that there is another if need be.
+CREATE OR REPLACE FUNCTION stay_internal.finish_attempt(op stay_internal.operation, result text, overloaded boolean)
+RETURNS stay_internal.operation LANGUAGE plpgsql AS $$
+BEGIN
+    IF op.state IN ('succeeded', 'failed', 'abandoned') THEN
+        PERFORM stay.complete(op.job_id, op.job_attempt);
+    ELSIF result = 'requires_action' THEN
+        PERFORM stay.complete(op.job_id, op.job_attempt);
+        op.job_id := stay_internal.enqueue_operation(op, stay.now() + least(
+            greatest(stay_internal.elapsed(stay.now() - op.created_at) / 2, '15 seconds'), '1 hour'));
+    ELSE
+        PERFORM stay.fail(op.job_id, op.job_attempt, result, overloaded);
+    END IF;
+    op.job_attempt := NULL;
+    RETURN op;
+END
+$$;

@@ -1,0 +1,113 @@
+-- The application's calls for a payment that stay collects.
+
+-- How a booking's latest charge stands, or the latest that stems from "first_id".
+CREATE OR REPLACE FUNCTION stay_internal.payment_result(
+    outcome text, b stay_internal.booking, first_id bigint DEFAULT NULL)
+RETURNS stay.payment_result LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+DECLARE
+    bill constant stay_internal.bill := stay_internal.find_bill(b.booking_id);
+    r stay.payment_result;
+    c stay_internal.charge;
+BEGIN
+    r.outcome := outcome;
+    IF b.booking_id IS NULL THEN
+        RETURN r;
+    END IF;
+
+    SELECT * INTO c FROM stay_internal.charge s
+    WHERE s.booking_id = b.booking_id AND s.first_id = coalesce(first_id, s.first_id) ORDER BY s.charge_id DESC LIMIT 1;
+    r.currency := b.guest_currency;
+    r.amount_due := CASE WHEN b.expires_at <= stay.now() THEN 0 ELSE coalesce(stay_internal.amount_due(b, bill), 0) END;
+
+    r.status := CASE
+        WHEN first_id IS NULL AND bill.booking_id IS NOT NULL
+             AND (c.charge_id IS NULL OR r.amount_due = 0 AND bill.asked IS NULL) THEN 'succeeded'
+        WHEN c.charge_id IS NULL THEN 'unpaid'
+        WHEN c.status IN ('authorizing', 'capturing') THEN 'processing'
+        WHEN c.status = 'succeeded' AND EXISTS (SELECT FROM stay_internal.payment p
+                                                WHERE p.provider_ref = c.provider_ref AND p.outcome <> 'ok') THEN 'refunded'
+        ELSE c.status END;
+    r.decline_reason := CASE r.status WHEN 'failed' THEN c.decline_reason END;
+    r.client_action := CASE r.status WHEN 'requires_action' THEN c.client_action END;
+    r.due_at := CASE WHEN r.amount_due = 0 THEN NULL
+                     WHEN bill.booking_id IS NULL THEN nullif(b.expires_at, 'infinity')
+                     WHEN bill.paid < b.total
+                     THEN (SELECT d.balance_due_at FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id)
+                     ELSE (stay_internal.last_alteration(b.booking_id)).expires_at END;
+    RETURN r;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.payment_status(booking_id bigint)
+RETURNS stay.payment_result LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN stay_internal.payment_result('ok', stay_internal.find_booking(booking_id));
+COMMENT ON FUNCTION stay.payment_status IS
+    'How a booking''s latest payment stands, why it was declined or what the guest must do, and what is still due.';
+
+-- The guest may have done what was asked, so the provider is asked at once.
+CREATE OR REPLACE FUNCTION stay_internal.hasten_lookup(booking_id bigint)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE stay_internal.operation o SET job_id = stay_internal.enqueue_operation(o, NULL)
+    FROM stay_internal.charge c
+    WHERE c.booking_id = hasten_lookup.booking_id AND c.status = 'requires_action' AND o.charge_id = c.charge_id
+      AND o.state = 'waiting'
+      AND EXISTS (SELECT FROM stay_internal.waiting_job j WHERE j.job_id = o.job_id AND j.run_at > stay.now());
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.pay(
+    idempotency_key text, booking_id bigint, payment_method text, provider text DEFAULT NULL,
+    actor_id bigint DEFAULT NULL)
+RETURNS stay.payment_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    -- A method is a secret of sorts, and the arguments can show in an error.
+    arguments constant jsonb := jsonb_build_array(booking_id, md5(payment_method), provider);
+    b stay_internal.booking;
+    state text;
+    due bigint;
+    charge_id bigint;
+BEGIN
+    PERFORM stay_internal.check_key('idempotency_key', idempotency_key),
+            stay_internal.check_key('payment_method', payment_method);
+    b := stay_internal.lock_booking(booking_id);
+    IF actor_id <> b.guest_id THEN
+        RETURN stay_internal.payment_result('not_allowed', NULL);
+    END IF;
+
+    charge_id := stay_internal.find_key('pay', b.guest_id, idempotency_key, arguments);
+    IF charge_id IS NOT NULL THEN
+        PERFORM stay_internal.hasten_lookup(booking_id);
+        RETURN stay_internal.payment_result('ok', b, nullif(charge_id, 0));
+    END IF;
+
+    provider := (stay_internal.find_provider(provider)).name;
+    state := stay_internal.state_now(b.state, b.expires_at, b.ends_at);
+    due := stay_internal.amount_due(b, stay_internal.find_bill(booking_id));
+    IF state IN ('expired', 'declined', 'cancelled') THEN
+        RETURN stay_internal.payment_result(stay_internal.state_refusal(state), b);
+    ELSIF due IS NULL THEN
+        RETURN stay_internal.payment_result('already_paid', b);
+    ELSIF stay_internal.is_charging(booking_id) THEN
+        RETURN stay_internal.payment_result('payment_pending', b);
+    ELSIF state = 'hold' THEN
+        b := stay_internal.suspend_expiry(b, true);
+        IF b.time_left IS NULL THEN
+            -- It ran out, and lost its nights, while this call waited.
+            RETURN stay_internal.payment_result('expired', b);
+        END IF;
+    END IF;
+
+    IF due = 0 THEN
+        SELECT (r.b).* INTO b FROM stay_internal.receive_payment(b, NULL, 'stay.free.' || booking_id, 0, NULL) r;
+    ELSE
+        charge_id := stay_internal.start_charge(b, due, provider, payment_method);
+    END IF;
+    PERFORM stay_internal.save_key('pay', b.guest_id, idempotency_key, arguments, coalesce(charge_id, 0));
+    b := stay_internal.review_charges(b);
+    RETURN stay_internal.payment_result('ok', b, charge_id);
+END
+$$;
+COMMENT ON FUNCTION stay.pay IS
+    'Starts collecting what is due for a booking through a provider.  The same key again says how that stands.';

@@ -1,0 +1,70 @@
+-- The payment providers that stay drives.
+
+CREATE OR REPLACE FUNCTION stay_internal.provider_task(provider text)
+RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN 'stay.provider.' || provider;
+
+CREATE OR REPLACE VIEW stay.providers AS
+SELECT p.name COLLATE "default" AS provider, p.is_default, p.fallback COLLATE "default", t.rate_per_second,
+       p.key_lifetime, p.authorization_lifetime, p.lease
+FROM stay_internal.provider p JOIN stay_internal.task t ON t.name = 'stay.provider.' || p.name;
+COMMENT ON VIEW stay.providers IS 'Every payment provider, as it was defined.';
+
+-- The provider of this name, or with none the default.
+CREATE OR REPLACE FUNCTION stay_internal.find_provider(name text)
+RETURNS stay_internal.provider LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+DECLARE
+    provider stay_internal.provider;
+BEGIN
+    SELECT * INTO provider FROM stay_internal.provider p WHERE p.name = name OR name IS NULL AND p.is_default;
+    IF FOUND THEN
+        RETURN provider;
+    ELSIF name IS NOT NULL THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('provider "%s" does not exist', name);
+    END IF;
+    RAISE object_not_in_prerequisite_state USING MESSAGE = 'there is no default payment provider',
+        HINT = 'Add one with stay.define_provider(), or collect the money yourself and call stay.confirm().';
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.define_provider(
+    provider text, rate_per_second double precision DEFAULT NULL, fallback text DEFAULT NULL,
+    is_default boolean DEFAULT NULL, key_lifetime interval DEFAULT '24 hours',
+    authorization_lifetime interval DEFAULT '7 days', lease interval DEFAULT '1 minute')
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.require('provider', provider), stay_internal.require('lease', lease),
+            stay_internal.require('key_lifetime', key_lifetime),
+            stay_internal.require('authorization_lifetime', authorization_lifetime),
+            stay_internal.check_duration('lease', lease, '1 millisecond', '1 hour'),
+            stay_internal.check_duration('key_lifetime', key_lifetime, 2 * lease, '3650 days'),
+            stay_internal.check_duration('authorization_lifetime', authorization_lifetime, '1 hour', '3650 days');
+    IF provider !~ '^[a-z0-9_-]{1,50}$' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'a provider''s name must be 1 to 50 of a-z, 0-9, "_" and "-", not "%s"', provider);
+    ELSIF fallback = provider THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('provider "%s" cannot be its own fallback', provider);
+    END IF;
+    PERFORM stay_internal.find_provider(fallback) WHERE fallback IS NOT NULL;
+
+    LOCK stay_internal.provider IN SHARE ROW EXCLUSIVE MODE;
+    is_default := coalesce(is_default, (SELECT p.is_default FROM stay_internal.provider p WHERE p.name = provider),
+                           NOT EXISTS (SELECT FROM stay_internal.provider));
+    UPDATE stay_internal.provider p SET is_default = false WHERE p.is_default AND is_default;
+    DELETE FROM stay_internal.provider p WHERE p.name = provider;
+    INSERT INTO stay_internal.provider
+    VALUES (provider, is_default, fallback, stay_internal.elapsed(key_lifetime),
+            stay_internal.elapsed(authorization_lifetime), lease);
+
+    -- Its jobs never die, and are claimed only through claim_operations(), as the owner.
+    PERFORM stay_internal.define_task(
+        caller => NULL, task => stay_internal.provider_task(provider), handler => NULL, criticality => 'normal',
+        deadline => NULL, quota => 'reserved', rate_per_second => rate_per_second, max_concurrency => NULL,
+        downstream => provider, max_attempts => 1000000, lease => lease, run_late => true, budget => NULL,
+        max_backlog => NULL, backoff => '1 second', retry_budget => 600, locality => NULL, enqueuers => NULL,
+        claimers => current_user, time_limit => NULL, temp_file_limit => NULL);
+END
+$$;
+COMMENT ON FUNCTION stay.define_provider IS
+    'Defines a payment provider, or replaces its definition.  The first one is the default.';

@@ -1,0 +1,118 @@
+-- What the end of an operation means for its charge or its disbursement.
+
+-- The fallback of a charge's provider, unless this payment has been there already.
+CREATE OR REPLACE FUNCTION stay_internal.fallback_for(charge_id bigint)
+RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT p.fallback
+        FROM stay_internal.charge c JOIN stay_internal.provider p ON p.name = c.provider
+        WHERE c.charge_id = fallback_for.charge_id AND NOT EXISTS (
+            SELECT FROM stay_internal.charge s
+            WHERE s.booking_id = c.booking_id AND s.first_id = c.first_id AND s.provider = p.fallback));
+
+-- Where to try again, if anywhere, a charge whose operation has taken no money.
+-- A decline is the guest's to deal with, and is not shopped around.
+CREATE OR REPLACE FUNCTION stay_internal.next_provider(c stay_internal.charge, op stay_internal.operation)
+RETURNS text LANGUAGE sql STABLE
+RETURN CASE
+    WHEN op.kind = 'authorize' THEN CASE op.state WHEN 'abandoned' THEN stay_internal.fallback_for(c.charge_id) END
+    WHEN (SELECT count(*) FROM stay_internal.charge s WHERE s.booking_id = c.booking_id AND s.first_id = c.first_id) >= 5
+    THEN NULL
+    WHEN op.state = 'abandoned' OR op.reason = 'authorization_lapsed'
+         OR stay.now() >= c.authorized_at + (stay_internal.find_provider(c.provider)).authorization_lifetime
+    THEN c.provider END;
+
+CREATE OR REPLACE FUNCTION stay_internal.charge_failed(
+    b stay_internal.booking, c stay_internal.charge, op stay_internal.operation)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    is_wanted constant boolean := c.amount = stay_internal.amount_due(b, stay_internal.find_bill(b.booking_id));
+    successor constant text := stay_internal.next_provider(c, op);
+BEGIN
+    IF is_wanted IS NOT TRUE OR successor IS NOT NULL THEN
+        PERFORM stay_internal.move_charge(c, 'voided');
+    ELSE
+        c.decline_reason := coalesce(op.reason, 'declined');
+        PERFORM stay_internal.move_charge(c, 'failed');
+    END IF;
+
+    PERFORM stay_internal.ask_provider(c, 'void') WHERE op.kind = 'capture';
+    PERFORM stay_internal.start_charge(b, c.amount, successor, c.payment_method, c.first_id)
+    WHERE is_wanted AND successor IS NOT NULL;
+END
+$$;
+
+-- Money that was taken is always received, even for a charge that was given up.
+CREATE OR REPLACE FUNCTION stay_internal.settle_charge(
+    b stay_internal.booking, op stay_internal.operation, captured boolean, client_action jsonb)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    c stay_internal.charge;
+    is_current boolean;
+BEGIN
+    SELECT * INTO STRICT c FROM stay_internal.charge s WHERE s.charge_id = op.charge_id;
+    c.provider_ref := coalesce(c.provider_ref, op.provider_ref);
+    is_current := CASE op.kind WHEN 'authorize' THEN c.status IN ('authorizing', 'requires_action')
+                               ELSE c.status = 'capturing' END;
+
+    IF op.state = 'succeeded' AND (op.kind = 'capture' OR captured) THEN
+        PERFORM stay_internal.move_charge(c, 'succeeded');
+        SELECT (r.b).* INTO b FROM stay_internal.receive_payment(b, c.provider, c.provider_ref, c.amount, c.currency) r;
+    ELSIF op.state = 'succeeded' THEN
+        -- No later than the provider's own time, however late the news is.
+        c.authorized_at := coalesce(op.sent_at, stay.now());
+        PERFORM CASE WHEN is_current THEN stay_internal.move_charge(c, 'authorized') ELSE stay_internal.void_charge(c) END;
+    ELSIF NOT is_current THEN
+        RETURN;
+    ELSIF op.state <> 'waiting' THEN
+        PERFORM stay_internal.charge_failed(b, c, op);
+    ELSIF stay.now() >= c.created_at + interval '24 hours' THEN
+        PERFORM stay_internal.void_charge(c);
+    ELSE
+        c.client_action := coalesce(client_action, c.client_action);
+        PERFORM stay_internal.move_charge(c, 'requires_action');
+    END IF;
+    PERFORM stay_internal.review_charges(b);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.settle_disbursement(d stay_internal.disbursement, op stay_internal.operation)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    r constant stay_internal.remittance := ROW(
+        d.disbursement_id, NULL, NULL, op.key::text, op.provider_ref, op.provider,
+        CASE op.state WHEN 'failed' THEN coalesce(op.reason, 'failed') END);
+BEGIN
+    IF op.state = 'succeeded' THEN
+        PERFORM stay_internal.record_paid(d, r);
+    ELSIF op.state = 'failed' THEN
+        PERFORM stay_internal.record_failed(d, r);
+    END IF;
+
+    -- If that left it with nobody at work, it starts again under a new key.
+    d := stay_internal.lock_disbursement(d.disbursement_id);
+    IF d.status = 'processing' AND stay_internal.open_operation(d) IS NULL THEN
+        PERFORM stay_internal.pursue(d);
+    END IF;
+END
+$$;
+
+-- Gives up the charges of a booking that no worker managed to send in time.
+CREATE OR REPLACE FUNCTION stay_internal.abandon_unsent(b stay_internal.booking)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+DECLARE
+    op stay_internal.operation;
+BEGIN
+    FOR op IN
+        SELECT o.* FROM stay_internal.charge c JOIN stay_internal.operation o USING (charge_id)
+        WHERE c.booking_id = b.booking_id AND o.state = 'ready' AND NOT o.in_doubt AND o.send_until <= stay.now()
+    LOOP
+        IF stay_internal.stop_operation(op.key, 'provider_unavailable') AND op.kind <> 'void' THEN
+            op.state := 'abandoned';
+            op.reason := 'provider_unavailable';
+            PERFORM stay_internal.settle_charge(b, op, false, NULL);
+            b := stay_internal.find_booking(b.booking_id);
+        END IF;
+    END LOOP;
+    RETURN b;
+END
+$$;

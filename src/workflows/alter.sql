@@ -1,0 +1,167 @@
+-- Changing a booking's dates or guests.
+
+CREATE OR REPLACE FUNCTION stay_internal.alteration_result(
+    outcome text, b stay_internal.booking, a stay_internal.alteration)
+RETURNS stay.alteration_result LANGUAGE sql STABLE
+RETURN ROW(outcome, b.booking_id, stay_internal.state_now(b.state, b.expires_at, b.ends_at), a.guest_total, a.difference,
+           b.guest_currency,
+           CASE outcome WHEN 'ok' THEN stay_internal.alteration_status(a.status, a.expires_at, stay_internal.awaits_consent(a)) END,
+           CASE a.status WHEN 'pending' THEN a.expires_at END,
+           stay_internal.convert_lines((a.price).lines, b.rate_numerator, b.rate_denominator),
+           a.alteration_id)::stay.alteration_result;
+
+-- The alteration that would be made now.  Unless its status is 'pending', that is why not.
+CREATE OR REPLACE FUNCTION stay_internal.decide_alteration(
+    b stay_internal.booking, check_in date, check_out date, guests integer)
+RETURNS stay_internal.alteration LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    state constant text := stay_internal.state_now(b.state, b.expires_at, b.ends_at);
+    a stay_internal.alteration := stay_internal.plan_alteration(b, check_in, check_out, guests, stay_internal.is_waived(b));
+    refusal stay_internal.alteration;
+BEGIN
+    refusal.status := CASE
+        WHEN state NOT IN ('hold', 'confirmed') OR state = 'hold' AND b.accepted_at IS NOT NULL
+        THEN stay_internal.state_refusal(state)
+        WHEN stay_internal.is_live(stay_internal.last_alteration(b.booking_id)) THEN 'alteration_pending'
+        WHEN stay_internal.is_charging(b.booking_id) THEN 'payment_pending' END;
+    IF refusal.status IS NOT NULL THEN
+        RETURN refusal;
+    END IF;
+
+    -- While a balance is open, the difference is simply part of it.
+    IF state = 'confirmed' AND (stay_internal.find_bill(b.booking_id)).paid = b.total THEN
+        a.due := greatest(a.difference, 0);
+    END IF;
+    RETURN a;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.preview_alteration(
+    booking_id bigint, check_in date, check_out date, guests integer DEFAULT NULL, actor_id bigint DEFAULT NULL)
+RETURNS stay.alteration_result LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    b constant stay_internal.booking := stay_internal.find_booking(booking_id);
+    a stay_internal.alteration := stay_internal.decide_alteration(b, check_in, check_out, guests);
+BEGIN
+    IF actor_id <> b.guest_id THEN
+        RETURN stay_internal.alteration_result('not_allowed', NULL, NULL);
+    ELSIF a.status <> 'pending' THEN
+        RETURN stay_internal.alteration_result(a.status, b, NULL);
+    ELSIF NOT a.asks_host AND a.due = 0 THEN
+        a.status := 'applied';
+    END IF;
+    RETURN stay_internal.alteration_result('ok', b, a);
+END
+$$;
+COMMENT ON FUNCTION stay.preview_alteration IS 'What alter_booking would answer now.  It changes nothing.';
+
+-- Takes a stored alteration as far as it can go.
+CREATE OR REPLACE FUNCTION stay_internal.advance_alteration(b stay_internal.booking, a stay_internal.alteration)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+BEGIN
+    IF stay_internal.awaits_consent(a) THEN
+        PERFORM stay_internal.emit_alteration('alteration.awaiting_host', b, a);
+    ELSIF a.due > 0 THEN
+        PERFORM stay_internal.emit_alteration('alteration.awaiting_payment', b, a);
+        PERFORM stay_internal.charge_again(b);
+    ELSE
+        b := stay_internal.complete_alteration(b, a);
+        b := stay_internal.review_charges(b);
+    END IF;
+    RETURN b;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.alter_booking(
+    idempotency_key text, booking_id bigint, check_in date, check_out date, guests integer DEFAULT NULL,
+    expected_total bigint DEFAULT NULL, actor_id bigint DEFAULT NULL)
+RETURNS stay.alteration_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    arguments constant jsonb := jsonb_build_array(booking_id, check_in, check_out, guests, expected_total);
+    b stay_internal.booking;
+    a stay_internal.alteration;
+    id bigint;
+BEGIN
+    PERFORM stay_internal.check_key('idempotency_key', idempotency_key);
+    b := stay_internal.lock_booking(booking_id);
+    IF actor_id <> b.guest_id THEN
+        RETURN stay_internal.alteration_result('not_allowed', NULL, NULL);
+    END IF;
+
+    id := stay_internal.find_key('alter_booking', b.guest_id, idempotency_key, arguments);
+    IF id IS NULL THEN
+        a := stay_internal.decide_alteration(b, check_in, check_out, guests);
+        IF a.status <> 'pending' THEN
+            RETURN stay_internal.alteration_result(a.status, b, NULL);
+        ELSIF a.guest_total <> expected_total THEN
+            RETURN stay_internal.alteration_result('price_changed', b, a);
+        ELSIF b.state = 'hold' AND NOT stay_internal.keep_nights(b.listing_id, booking_id, b.check_out, b.expires_at) THEN
+            -- It ran out, and lost its nights, while this call waited.
+            b.state := 'expired';
+            RETURN stay_internal.alteration_result('expired', b, NULL);
+        END IF;
+
+        PERFORM stay_internal.drop_alteration(b, lapsed, 'expired')
+        FROM stay_internal.last_alteration(booking_id) lapsed WHERE lapsed.status = 'pending';
+        a := stay_internal.open_alteration(b, a);
+        id := a.alteration_id;
+        PERFORM stay_internal.save_key('alter_booking', b.guest_id, idempotency_key, arguments, id);
+        PERFORM stay_internal.ask_for(booking_id, a.due) WHERE a.due > 0;
+        b := stay_internal.advance_alteration(b, a);
+    END IF;
+
+    SELECT * INTO a FROM stay_internal.alteration s WHERE s.alteration_id = id;
+    RETURN stay_internal.alteration_result('ok', b, a);
+END
+$$;
+COMMENT ON FUNCTION stay.alter_booking IS
+    'Changes a booking''s dates or guests: at once, or when the host has agreed and the difference is paid.';
+
+CREATE OR REPLACE FUNCTION stay.withdraw_alteration(booking_id bigint, actor_id bigint DEFAULT NULL)
+RETURNS stay.alteration_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    b constant stay_internal.booking := stay_internal.lock_booking(booking_id);
+    a stay_internal.alteration := stay_internal.last_alteration(booking_id);
+BEGIN
+    IF actor_id <> b.guest_id THEN
+        RETURN stay_internal.alteration_result('not_allowed', NULL, NULL);
+    ELSIF stay_internal.is_live(a) THEN
+        PERFORM stay_internal.drop_alteration(b, a, 'withdrawn');
+        PERFORM stay_internal.review_charges(b);
+        a := stay_internal.last_alteration(booking_id);
+    END IF;
+    RETURN stay_internal.alteration_result(
+        CASE WHEN a.status = 'applied' OR a.status IS NULL THEN 'wrong_state' ELSE 'ok' END, b, a);
+END
+$$;
+COMMENT ON FUNCTION stay.withdraw_alteration IS 'Takes back an alteration that is still waiting, and frees its nights.';
+
+-- The host's answer to an alteration.  Returns the outcome.
+CREATE OR REPLACE FUNCTION stay_internal.answer_alteration(
+    b stay_internal.booking, a stay_internal.alteration, accept boolean)
+RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    IF a.accepted IS NOT NULL THEN
+        RETURN CASE a.accepted WHEN accept THEN 'ok' ELSE 'wrong_state' END;
+    ELSIF NOT a.asks_host THEN
+        RETURN 'wrong_state';
+    ELSIF NOT stay_internal.is_live(a) THEN
+        RETURN stay_internal.state_refusal(stay_internal.alteration_status(a.status, a.expires_at, true));
+    END IF;
+
+    a.accepted := accept;
+    IF NOT accept THEN
+        PERFORM stay_internal.drop_alteration(b, a, 'declined');
+        PERFORM stay_internal.review_charges(b);
+        RETURN 'ok';
+    END IF;
+
+    a.expires_at := stay_internal.alteration_deadline(a);
+    IF NOT stay_internal.keep_alteration(a) THEN
+        RETURN 'expired';
+    END IF;
+    PERFORM stay_internal.advance_alteration(b, a);
+    RETURN 'ok';
+END
+$$;

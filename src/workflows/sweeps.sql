@@ -1,0 +1,141 @@
+-- What happens to bookings as time passes.  Each sweep does a bounded round, and
+-- passes over a listing that is in use, so it waits for no booking.  The settings
+-- keep it to index scans that stop early, whatever the statistics last saw.
+
+CREATE OR REPLACE FUNCTION stay_internal.sweep_bookings() RETURNS integer
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    due bigint;
+    b stay_internal.booking;
+    swept integer := 0;
+BEGIN
+    FOREACH due IN ARRAY ARRAY(
+        SELECT s.booking_id
+        FROM stay_internal.booking s JOIN stay_internal.listing_guard g USING (listing_id)
+        WHERE (s.state = 'hold' OR s.state = 'pending_host') AND s.expires_at <= stay.now()
+        LIMIT 500
+        FOR NO KEY UPDATE OF g SKIP LOCKED)
+    LOOP
+        -- It may have been paid for since the query began.
+        b := stay_internal.lock_booking(due);
+        IF b.state IN ('hold', 'pending_host') AND b.expires_at <= stay.now() THEN
+            PERFORM stay_internal.end_early(b, 'expired');
+            swept := swept + 1;
+        END IF;
+    END LOOP;
+    RETURN swept;
+END
+$$;
+
+-- Asks for a balance that is due, or cancels for want of it.  The policy is read
+-- as of when that was to happen, however late this is.
+CREATE OR REPLACE FUNCTION stay_internal.chase_balance(b stay_internal.booking)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+DECLARE
+    deposit constant stay_internal.deposit := stay_internal.note_balance_asked(b);
+BEGIN
+    IF stay_internal.is_charging(b.booking_id) THEN
+        RETURN b;
+    ELSIF deposit.give_up_at <= stay.now() THEN
+        RETURN stay_internal.end_early(b, 'cancelled', 'nonpayment', deposit.give_up_at);
+    END IF;
+
+    PERFORM stay_internal.emit('booking.balance_due', jsonb_build_object(
+        'booking_id', b.booking_id, 'listing_id', b.listing_id, 'guest_id', b.guest_id,
+        'amount', stay_internal.amount_due(b, stay_internal.find_bill(b.booking_id)), 'currency', b.guest_currency,
+        'cancel_at', to_char(deposit.give_up_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"+00:00"')));
+    PERFORM stay_internal.charge_again(b);
+    RETURN b;
+END
+$$;
+
+CREATE OR REPLACE VIEW stay_internal.due_booking (booking_id, listing_id, reason) AS
+SELECT o.booking_id, o.listing_id, 'unsent' FROM stay_internal.operation o
+WHERE o.charge_id IS NOT NULL AND o.state = 'ready' AND NOT o.in_doubt AND o.send_until <= stay.now()
+UNION ALL
+SELECT a.booking_id, a.listing_id, 'alteration' FROM stay_internal.alteration a
+WHERE a.status = 'pending' AND a.expires_at <= stay.now()
+UNION ALL
+SELECT d.booking_id, d.listing_id, 'balance' FROM stay_internal.deposit d WHERE d.ask_at <= stay.now()
+UNION ALL
+SELECT b.booking_id, b.listing_id, 'over' FROM stay_internal.booking b
+WHERE b.state = 'confirmed' AND b.ends_at <= stay.now();
+
+-- Does what a row of due_booking called for, if that still holds.
+CREATE OR REPLACE FUNCTION stay_internal.advance_booking(b stay_internal.booking, reason text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    a stay_internal.alteration;
+BEGIN
+    CASE reason
+    WHEN 'unsent' THEN
+        PERFORM stay_internal.abandon_unsent(b);
+    WHEN 'alteration' THEN
+        a := stay_internal.last_alteration(b.booking_id);
+        IF a.status = 'pending' AND NOT stay_internal.is_live(a) THEN
+            PERFORM stay_internal.drop_alteration(b, a, 'expired');
+            PERFORM stay_internal.review_charges(b);
+        END IF;
+    WHEN 'balance' THEN
+        IF NOT EXISTS (SELECT FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id AND d.ask_at <= stay.now()) THEN
+            RETURN;
+        ELSIF b.state = 'confirmed' THEN
+            PERFORM stay_internal.chase_balance(b);
+        ELSE
+            PERFORM stay_internal.schedule_balance(b, false);
+        END IF;
+    WHEN 'over' THEN
+        PERFORM stay_internal.move_booking(b, 'completed', NULL) WHERE b.state = 'confirmed' AND b.ends_at <= stay.now();
+    END CASE;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.advance_bookings() RETURNS integer LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET jit = off AS $$
+DECLARE
+    due record;
+    b stay_internal.booking;
+    swept integer := 0;
+BEGIN
+    FOR due IN
+        SELECT d.booking_id, d.reason
+        FROM stay_internal.due_booking d,
+             LATERAL (SELECT FROM stay_internal.listing_guard g WHERE g.listing_id = d.listing_id
+                      FOR NO KEY UPDATE SKIP LOCKED) guard
+        LIMIT 200
+    LOOP
+        b := stay_internal.lock_booking(due.booking_id);
+        PERFORM stay_internal.advance_booking(b, due.reason);
+        swept := swept + 1;
+    END LOOP;
+    RETURN swept;
+END
+$$;
+
+-- A small batch, since a hold on one of its listings waits for all of it.
+CREATE OR REPLACE FUNCTION stay_internal.cancel_waived() RETURNS integer LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET jit = off AS $$
+DECLARE
+    due bigint;
+    b stay_internal.booking;
+    swept integer := 0;
+BEGIN
+    FOREACH due IN ARRAY ARRAY(
+        SELECT q.booking_id
+        FROM stay_internal.waived_booking q JOIN stay_internal.listing_guard g USING (listing_id)
+        LIMIT 50
+        FOR NO KEY UPDATE OF g SKIP LOCKED FOR UPDATE OF q SKIP LOCKED)
+    LOOP
+        DELETE FROM stay_internal.waived_booking q WHERE q.booking_id = due;
+        b := stay_internal.lock_booking(due);
+        IF stay_internal.state_now(b.state, b.expires_at, b.ends_at) IN ('hold', 'pending_host', 'confirmed')
+           AND stay_internal.is_waived(b) THEN
+            PERFORM stay_internal.end_early(b, 'cancelled', 'platform');
+        END IF;
+        swept := swept + 1;
+    END LOOP;
+    RETURN swept;
+END
+$$;

@@ -1,0 +1,51 @@
+CREATE TYPE stay.cancellation_result AS (
+    outcome    text,
+    booking_id bigint,
+    state      text,
+    refund     bigint,
+    currency   text
+);
+COMMENT ON TYPE stay.cancellation_result IS 'The outcome of a cancellation, and what the guest gets back.';
+
+CREATE TYPE stay.cancellation_preview AS (
+    outcome                 text,
+    refund                  bigint,
+    currency                text,
+    kept                    jsonb,
+    free_cancellation_until timestamptz,
+    deadlines               jsonb,
+    penalty                 bigint
+);
+COMMENT ON TYPE stay.cancellation_preview IS 'What cancelling would give back now, and up to each deadline.';
+
+CREATE TYPE stay.alteration_result AS (
+    outcome       text,
+    booking_id    bigint,
+    state         text,
+    total         bigint,
+    difference    bigint,
+    currency      text,
+    status        text,
+    expires_at    timestamptz,
+    lines         jsonb,
+    alteration_id bigint
+);
+COMMENT ON TYPE stay.alteration_result IS 'The outcome of an alteration, its price, and what it still waits for.';
+
+-- An area and nights in which cancellation policies do not apply.
+CREATE TABLE stay_internal.waiver (
+    name        text COLLATE "C" PRIMARY KEY,
+    declared_at timestamptz NOT NULL,
+    lifted_at   timestamptz,
+    nights      daterange NOT NULL,
+    area        geometry NOT NULL
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.waiver', '');
+
+-- The bookings that a waiver has yet to cancel.
+CREATE TABLE stay_internal.waived_booking (
+    booking_id bigint PRIMARY KEY,
+    listing_id bigint NOT NULL,
+    waiver     text COLLATE "C" NOT NULL
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.waived_booking', '');
