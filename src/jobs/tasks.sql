@@ -61,7 +61,9 @@ DECLARE
     gate integer;
 BEGIN
     -- With no caller, the task is one of stay's own.
-    PERFORM stay_internal.check_task_name(task) WHERE caller IS NOT NULL;
+    IF caller IS NOT NULL THEN
+        PERFORM stay_internal.check_task_name(task);
+    END IF;
     PERFORM stay_internal.check_handler(caller, handler),
             stay_internal.require('quota', quota),
             stay_internal.require('max_attempts', max_attempts),

@@ -93,7 +93,7 @@ $$;
 CREATE OR REPLACE FUNCTION stay_internal.review_charges(b stay_internal.booking)
 RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
 DECLARE
-    open_statuses constant text[] := '{capturing,authorized,authorizing,requires_action}';
+    open_statuses constant text[] := ARRAY['capturing', 'authorized', 'authorizing', 'requires_action'];
     bill stay_internal.bill;
     due bigint;
     c stay_internal.charge;

@@ -42,10 +42,12 @@ RETURNS void LANGUAGE plpgsql STABLE AS $$
 BEGIN
     PERFORM stay_internal.require('captured', captured), stay_internal.check_choice(
         'result', result, 'succeeded', 'failed', 'retry', 'requires_action', 'unknown', 'not_found');
-    PERFORM stay_internal.require('attempt', attempt) WHERE result IN ('retry', 'unknown', 'not_found');
-    PERFORM stay_internal.check_key('provider_ref', coalesce(provider_ref, op.provider_ref))
-    WHERE provider_ref IS NOT NULL OR result IN ('succeeded', 'requires_action') AND op.kind NOT IN ('capture', 'void');
-
+    IF result IN ('retry', 'unknown', 'not_found') THEN
+        PERFORM stay_internal.require('attempt', attempt);
+    END IF;
+    IF provider_ref IS NOT NULL OR result IN ('succeeded', 'requires_action') AND op.kind NOT IN ('capture', 'void') THEN
+        PERFORM stay_internal.check_key('provider_ref', coalesce(provider_ref, op.provider_ref));
+    END IF;
     IF op.kind <> 'authorize' AND (result = 'requires_action' OR captured AND op.kind <> 'capture') THEN
         RAISE invalid_parameter_value USING MESSAGE = format(
             'a %s cannot be %s', op.kind, CASE WHEN captured THEN 'captured' ELSE 'waiting for the guest' END);

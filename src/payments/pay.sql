@@ -100,7 +100,7 @@ BEGIN
     END IF;
 
     IF due = 0 THEN
-        SELECT (r.b).* INTO b FROM stay_internal.receive_payment(b, NULL, 'stay.free.' || booking_id, 0, NULL) r;
+        b := (stay_internal.receive_payment(b, NULL, 'stay.free.' || booking_id, 0, NULL)).booking;
     ELSE
         charge_id := stay_internal.start_charge(b, due, provider, payment_method);
     END IF;

@@ -139,9 +139,10 @@ $$;
 -- Takes in a payment, unless it has been taken already.  With no amount or
 -- currency it is the one that is due, or that last was.
 CREATE OR REPLACE FUNCTION stay_internal.receive_payment(
-    INOUT b stay_internal.booking, provider text, provider_ref text, amount bigint, currency text, OUT outcome text)
-LANGUAGE plpgsql AS $$
+    b stay_internal.booking, provider text, provider_ref text, amount bigint, currency text)
+RETURNS stay_internal.receipt LANGUAGE plpgsql AS $$
 DECLARE
+    outcome text;
     bill stay_internal.bill;
     due bigint;
     a stay_internal.alteration;
@@ -149,7 +150,7 @@ DECLARE
 BEGIN
     outcome := stay_internal.payment_outcome(provider_ref, b.booking_id, amount, currency);
     IF outcome IS NOT NULL THEN
-        RETURN;
+        RETURN ROW(outcome, b);
     END IF;
 
     bill := stay_internal.find_bill(b.booking_id);
@@ -183,5 +184,6 @@ BEGIN
         PERFORM stay_internal.post_legs(b.booking_id, provider_ref, stay_internal.arrival(b, p));
         PERFORM stay_internal.refund_payment(b, p, amount, outcome);
     END IF;
+    RETURN ROW(outcome, b);
 END
 $$;

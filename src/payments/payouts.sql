@@ -138,8 +138,12 @@ DECLARE
 BEGIN
     PERFORM stay_internal.require('host_id', host_id),
             stay_internal.check_reset(reset, jsonb_build_object('destination', destination, 'provider', provider));
-    PERFORM stay_internal.check_key('destination', destination) WHERE destination IS NOT NULL;
-    PERFORM stay_internal.find_provider(provider) WHERE provider IS NOT NULL;
+    IF destination IS NOT NULL THEN
+        PERFORM stay_internal.check_key('destination', destination);
+    END IF;
+    IF provider IS NOT NULL THEN
+        PERFORM stay_internal.find_provider(provider);
+    END IF;
 
     INSERT INTO stay_internal.host AS s VALUES (host_id)
     ON CONFLICT ON CONSTRAINT host_pkey DO UPDATE SET verified = s.verified RETURNING * INTO was;

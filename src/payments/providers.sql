@@ -45,8 +45,9 @@ BEGIN
             'a provider''s name must be 1 to 50 of a-z, 0-9, "_" and "-", not "%s"', provider);
     ELSIF fallback = provider THEN
         RAISE invalid_parameter_value USING MESSAGE = format('provider "%s" cannot be its own fallback', provider);
+    ELSIF fallback IS NOT NULL THEN
+        PERFORM stay_internal.find_provider(fallback);
     END IF;
-    PERFORM stay_internal.find_provider(fallback) WHERE fallback IS NOT NULL;
 
     LOCK stay_internal.provider IN SHARE ROW EXCLUSIVE MODE;
     is_default := coalesce(is_default, (SELECT p.is_default FROM stay_internal.provider p WHERE p.name = provider),

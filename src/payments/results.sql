@@ -56,7 +56,7 @@ BEGIN
 
     IF op.state = 'succeeded' AND (op.kind = 'capture' OR captured) THEN
         PERFORM stay_internal.move_charge(c, 'succeeded');
-        SELECT (r.b).* INTO b FROM stay_internal.receive_payment(b, c.provider, c.provider_ref, c.amount, c.currency) r;
+        b := (stay_internal.receive_payment(b, c.provider, c.provider_ref, c.amount, c.currency)).booking;
     ELSIF op.state = 'succeeded' THEN
         -- No later than the provider's own time, however late the news is.
         c.authorized_at := coalesce(op.sent_at, stay.now());

@@ -7,6 +7,9 @@ CREATE TYPE stay.refund_result AS (
 );
 COMMENT ON TYPE stay.refund_result IS 'The outcome of a goodwill refund, and what could still be refunded.';
 
+-- What became of a payment, and its booking as it then is.
+CREATE TYPE stay_internal.receipt AS (outcome text, booking stay_internal.booking);
+
 -- Every sum that a guest has paid.  Its outcome is 'ok' if it went towards the
 -- booking; with any other it is owed back whole.
 CREATE TABLE stay_internal.payment (

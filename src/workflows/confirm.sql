@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION stay.confirm(
 RETURNS stay.booking_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     b stay_internal.booking;
-    receipt record;
+    receipt stay_internal.receipt;
 BEGIN
     PERFORM stay_internal.check_key('provider_ref', provider_ref);
     currency := stay_internal.check_currency(currency);
@@ -15,7 +15,7 @@ BEGIN
     END IF;
 
     receipt := stay_internal.receive_payment(b, NULL, provider_ref, amount, currency);
-    b := stay_internal.review_charges(receipt.b);
+    b := stay_internal.review_charges(receipt.booking);
     RETURN stay_internal.booking_result(receipt.outcome, b);
 END
 $$;
