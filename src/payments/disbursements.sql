@@ -111,20 +111,22 @@ CREATE OR REPLACE FUNCTION stay_internal.record_paid(d stay_internal.disbursemen
 RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
     r.paid_at := stay.now();
+    r.is_extra := d.status = 'paid';
     INSERT INTO stay_internal.remittance SELECT r.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
-        RETURN 'ok';
+        RETURN (SELECT CASE WHEN s.is_extra THEN 'already_paid' ELSE 'ok' END
+                FROM stay_internal.remittance s WHERE s.disbursement_id = d.disbursement_id AND s.key = r.key);
     END IF;
 
     PERFORM stay_internal.post_remittance(d, r, 1);
-    IF d.status = 'paid' THEN
+    IF r.is_extra THEN
         PERFORM stay_internal.emit_disbursement('paid_twice', d);
         RETURN 'already_paid';
     END IF;
 
     PERFORM stay_internal.stop_operation(key, 'already_paid')
     FROM stay_internal.open_operation(d) key WHERE key IS NOT NULL;
-    UPDATE stay_internal.disbursement s SET status = 'paid', paid_at = stay.now()
+    UPDATE stay_internal.disbursement s SET status = 'paid', paid_at = stay.now(), failure = NULL
     WHERE s.disbursement_id = d.disbursement_id RETURNING * INTO d;
     PERFORM stay_internal.emit_disbursement('paid', d);
     RETURN 'ok';
@@ -174,7 +176,7 @@ BEGIN
     -- It may speak of a try that a provider made, or is making.
     SELECT o.key::text, o.provider INTO r.key, r.provider FROM stay_internal.operation o
     WHERE o.disbursement_id = disbursement_id AND o.provider_ref = provider_ref;
-    r := ROW(disbursement_id, NULL, NULL, coalesce(r.key, provider_ref), provider_ref, r.provider, left(failure, 1000));
+    r := ROW(disbursement_id, NULL, NULL, coalesce(r.key, provider_ref), provider_ref, r.provider, left(failure, 1000), NULL);
 
     IF failure IS NULL THEN
         RETURN ROW(stay_internal.record_paid(d, r));

@@ -100,6 +100,7 @@ CREATE TABLE stay_internal.remittance (
     provider_ref    text COLLATE "C",
     provider        text COLLATE "C", -- NULL if the application paid it
     failure         text,
+    is_extra        boolean, -- it was paid when another had been
     PRIMARY KEY (disbursement_id, key)
 );
 CREATE INDEX remittance_ref ON stay_internal.remittance (provider_ref);
