@@ -40,9 +40,10 @@ typedef struct CsvColumn
 {
 	const char *name; /* case, spaces and punctuation do not count */
 	CsvType type;
-	bool required; /* in the header, and in every row */
-	int decimals;  /* of a CSV_AMOUNT */
-	bool expected; /* in the header, though a row may leave it empty */
+	bool required;	 /* in the header, and in every row */
+	int decimals;	 /* of a CSV_AMOUNT */
+	bool expected;	 /* in the header, though a row may leave it empty */
+	bool subtracted; /* from a sum; see csv_map.h */
 } CsvColumn;
 
 typedef struct CsvValue
@@ -81,6 +82,7 @@ typedef struct CsvReader
 
 	/* What the caller knows of the file, and may set before the first row. */
 	int date_orders; /* a bit for each PartOrder that it may use */
+	bool mapped;	 /* so a hint can name the mapping's options */
 	bool unrounded;	 /* its references do end in zeros */
 
 	/* The rest is the reader's own. */

@@ -157,10 +157,13 @@ read_real(Span text, double *result)
 static void
 refuse_dates(CsvReader *reader, CsvField field, const char *what)
 {
-	ereport(ERROR, errcode(ERRCODE_STAY_BAD_FILE),
-			errmsg("%s file has dates %s, such as \"%s\" on line %d", reader->name,
-				   what, excerpt(field), reader->line),
-			errhint("Write dates as YYYY-MM-DD."));
+	ereport(
+		ERROR, errcode(ERRCODE_STAY_BAD_FILE),
+		errmsg("%s file has dates %s, such as \"%s\" on line %d", reader->name, what,
+			   excerpt(field), reader->line),
+		reader->mapped
+			? errhint("Write dates as YYYY-MM-DD, or give the mapping a date_order.")
+			: errhint("Write dates as YYYY-MM-DD."));
 }
 
 /* Do all the given orders make it the same day? */

@@ -102,7 +102,13 @@ csv_read_reference(CsvReader *reader, int column, CsvField field, char **result)
 			return ROUNDED;
 		else if (!reader->unrounded && ends_in_zeros(&number) &&
 				 !has_exact_references(reader))
-			return "ends in zero, like every long number in the file, so a spreadsheet may have rounded it";
+			return "ends in zero, like every long number in the file, so a spreadsheet may have rounded it; if not, give the mapping exact_references";
+		else if (number.grouped && number.exponent == 0 &&
+				 number.ndigits > SPREADSHEET_DIGITS && !reader->unrounded)
+		{
+			*result = pstrdup(number.digits); /* 8,815,000,000,000,011 */
+			return NULL;
+		}
 	}
 	*result = csv_field_string(field);
 	return NULL;

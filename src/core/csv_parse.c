@@ -223,8 +223,13 @@ take_date_separator(Span *text)
 {
 	const char *start = text->start;
 
-	while (!span_is_empty(*text) && strchr("-/., ", *text->start) != NULL)
-		text->start++;
+	while (!span_is_empty(*text))
+	{
+		if (strchr("-/., ", *text->start) != NULL)
+			text->start++;
+		else if (!span_take(text, UTF8_NO_BREAK_SPACE))
+			break;
+	}
 	return text->start > start;
 }
 

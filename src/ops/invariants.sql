@@ -19,6 +19,7 @@ BEGIN ATOMIC
     SELECT * FROM stay_internal.check_calendars()
     UNION ALL SELECT * FROM stay_internal.check_payments()
     UNION ALL SELECT * FROM stay_internal.check_ledger()
+    UNION ALL SELECT * FROM stay_internal.check_reconciliation()
     UNION ALL SELECT * FROM stay_internal.check_tiles();
 END;
 COMMENT ON FUNCTION stay.check_invariants IS

@@ -51,3 +51,7 @@ SELECT stay.hold('late', 7, 7, '2027-03-12', '2027-03-15'), stay.block(8, '[2027
 -- Of the jobs, 1 is done, 2 dead and 3 running, and 4 and 5 wait.
 SELECT stay.fail(job_id, attempt, 'no such address', retry => false) FROM stay.claim('w');
 SELECT stay.claim('w');
+
+-- A report whose lines wait for review.
+SELECT stay.import_settlement('till', E'day,ref,sum,fee\n2027-01-10,again,1,0.25\n2027-01-10,stray,2,', mapping =>
+    '{"columns": {"date": "day", "reference": "ref", "gross": "sum", "fee": "fee"}, "currency": "EUR"}');
