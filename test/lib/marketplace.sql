@@ -27,6 +27,16 @@ SELECT stay.extend_hold(booking_id, '2027-01-10 13:30+00') FROM held WHERE i = 2
 SELECT stay.extend_hold(booking_id, '2027-01-10 12:50+00') FROM held WHERE i = 4;
 SELECT stay.respond(booking_id, false) FROM held WHERE i = 6;
 
+-- Listing 12 has a deposit and then an alteration, and 13 is cancelled and refunded.
+CREATE TEMP TABLE sold AS
+SELECT i, h.booking_id FROM generate_series(12, 14) i, stay.hold('first', i, i, '2027-06-12', '2027-06-15') h;
+SELECT stay.set_deposit(booking_id, 25, '2027-05-01') FROM sold WHERE i = 12;
+SELECT stay.confirm(booking_id, 'pay-' || i) FROM sold;
+SELECT stay.alter_booking('longer', booking_id, '2027-06-12', '2027-06-16') FROM sold WHERE i = 12;
+SELECT stay.cancel(booking_id) FROM sold WHERE i = 13;
+SELECT stay.report_disbursement(disbursement_id, 'back-13') FROM stay.disbursements WHERE payee_id = 13;
+SELECT stay.set_host(101, 'iban', true, withholding_percent => 5);
+
 SELECT stay.open_account('bank', 'EUR'), stay.open_account('wallet', 'EUR', false);
 SELECT count(stay.transfer('top-up-' || i, 'bank', 'wallet', 3, 'EUR')) FROM generate_series(1, 1100) i;
 
@@ -47,6 +57,10 @@ SET stay.clock = '2027-01-10 13:00+00';
 SELECT stay.hold('late', 7, 7, '2027-03-12', '2027-03-15'), stay.block(8, '[2027-03-14,2027-03-15)'),
        stay.update_listing(9, status => 'unlisted'), stay.update_listing(11, longitude => 20),
        stay.update_listing(12, nightly_price => 5000), stay.unblock(21, '[2027-03-01,2027-04-01)');
+
+-- A storm is yet to cancel the booking on listing 14.
+SELECT stay.declare_waiver('storm', 'SRID=4326;POLYGON((-9.1865 38, -9.1855 38, -9.1855 39, -9.1865 39, -9.1865 38))',
+                           '[2027-06-01,2027-07-01)', cancel_bookings => true);
 
 -- Of the jobs, 1 is done, 2 dead and 3 running, and 4 and 5 wait.
 SELECT stay.fail(job_id, attempt, 'no such address', retry => false) FROM stay.claim('w');
