@@ -13,11 +13,19 @@ BEGIN ATOMIC
     HAVING sum(e.opens) <> 0;
 END;
 
+-- Every check reads whole tables.  Without nested loops, stale statistics cannot
+-- make one of them quadratic.
 CREATE OR REPLACE FUNCTION stay.check_invariants() RETURNS SETOF stay.violation
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_nestloop = off SET jit = off
 BEGIN ATOMIC
     SELECT * FROM stay_internal.check_calendars()
+    UNION ALL SELECT * FROM stay_internal.check_bills()
     UNION ALL SELECT * FROM stay_internal.check_payments()
+    UNION ALL SELECT * FROM stay_internal.check_operations()
+    UNION ALL SELECT * FROM stay_internal.check_disbursements()
+    UNION ALL SELECT * FROM stay_internal.check_payouts()
+    UNION ALL SELECT * FROM stay_internal.check_booking_postings()
+    UNION ALL SELECT * FROM stay_internal.check_account_postings()
     UNION ALL SELECT * FROM stay_internal.check_ledger()
     UNION ALL SELECT * FROM stay_internal.check_reconciliation()
     UNION ALL SELECT * FROM stay_internal.check_tiles();

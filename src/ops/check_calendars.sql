@@ -1,0 +1,77 @@
+-- Invariants of nights.  Like all the checks, they are worked out from the
+-- tables alone, and call nothing that they check.
+
+CREATE OR REPLACE FUNCTION stay_internal.check_calendars()
+RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    -- From the bookings, not from the table that the exclusion constraint guards.
+    WITH claim AS (
+        SELECT b.booking_id, b.listing_id, b.check_in, b.check_out, b.prep_nights, b.expires_at
+        FROM stay_internal.booking b
+        WHERE b.state IN ('confirmed', 'completed')
+           OR b.state IN ('hold', 'pending_host') AND b.expires_at > stay.now()
+        UNION ALL
+        SELECT b.booking_id, b.listing_id, b.check_in, b.check_in + b.spent_nights, b.prep_nights, NULL
+        FROM stay_internal.booking b
+        WHERE b.state = 'cancelled' AND b.spent_nights > 0
+        UNION ALL
+        SELECT b.booking_id, b.listing_id, added.check_in, added.check_out, b.prep_nights, a.expires_at
+        FROM stay_internal.alteration a JOIN stay_internal.booking b USING (booking_id),
+             LATERAL (VALUES (a.check_in, least(a.check_out, b.check_in)),
+                             (greatest(a.check_in, b.check_out), a.check_out)) added (check_in, check_out)
+        WHERE a.status = 'pending' AND a.expires_at > stay.now() AND added.check_in < added.check_out
+    ), neighbours AS (
+        SELECT c.*, lag(c.booking_id) OVER w AS earlier_id, lag(c.check_out) OVER w AS earlier_out,
+               greatest(c.prep_nights, lag(c.prep_nights) OVER w) AS gap
+        FROM claim c
+        WINDOW w AS (PARTITION BY c.listing_id ORDER BY c.check_in, c.booking_id)
+    ), mismatch AS (
+        SELECT x.booking_id,
+               string_agg(x.nights::text, ' and ' ORDER BY x.nights) FILTER (WHERE x.claimed) AS claimed,
+               string_agg(x.nights::text, ' and ' ORDER BY x.nights) FILTER (WHERE x.occupied) AS occupied
+        FROM (SELECT s.booking_id, daterange(s.check_in, s.check_out), bool_or(s.is_claim), bool_or(NOT s.is_claim)
+              FROM (SELECT c.*, true AS is_claim FROM claim c
+                    UNION ALL
+                    SELECT o.booking_id, o.listing_id, o.check_in, o.check_out, o.prep_nights, o.expires_at, false
+                    FROM stay_internal.occupancy o WHERE o.expires_at IS NULL OR o.expires_at > stay.now()) s
+              GROUP BY s.booking_id, s.listing_id, s.check_in, s.check_out, s.prep_nights, s.expires_at
+              HAVING count(*) <> 2 * count(*) FILTER (WHERE s.is_claim)) x (booking_id, nights, claimed, occupied)
+        GROUP BY x.booking_id
+    )
+    SELECT CASE WHEN n.check_in < n.earlier_out THEN 'night_sold_twice' ELSE 'prep_night_sold' END,
+           'listing ' || n.listing_id, format('bookings %s and %s', n.earlier_id, n.booking_id)
+    FROM neighbours n
+    WHERE n.check_in < n.earlier_out + n.gap AND n.booking_id <> n.earlier_id
+
+    UNION ALL
+    SELECT 'blocked_night_sold', 'listing ' || l.listing_id, format('booking %s', l.booking_id)
+    FROM claim l JOIN stay_internal.closure c ON c.listing_id = l.listing_id AND c.source = ''
+    WHERE c.nights::datemultirange && daterange(l.check_in, l.check_out)
+
+    UNION ALL
+    SELECT CASE WHEN m.claimed IS NULL THEN 'nights_without_booking' ELSE 'booking_without_nights' END,
+           'booking ' || m.booking_id,
+           format('the booking has %s, and the calendar %s', coalesce(m.claimed, 'none'), coalesce(m.occupied, 'none'))
+           || CASE WHEN m.claimed = m.occupied THEN ' with another listing, expiry or number of prep nights' ELSE '' END
+    FROM mismatch m
+
+    UNION ALL
+    SELECT 'rates_overlap', 'listing ' || r.listing_id, format('on %s', r.first_night)
+    FROM (SELECT s.listing_id, s.first_night,
+                 lag(s.end_night) OVER (PARTITION BY s.listing_id ORDER BY s.end_night) AS earlier_end
+          FROM stay_internal.rate s) r
+    WHERE r.first_night < r.earlier_end
+
+    UNION ALL
+    SELECT 'rates_ignored', 'listing ' || l.listing_id, 'it has rates, but is not marked so'
+    FROM stay_internal.listing l
+    WHERE NOT l.has_had_rates AND EXISTS (SELECT FROM stay_internal.rate r WHERE r.listing_id = l.listing_id)
+
+    UNION ALL
+    SELECT 'unknown_listing', x.subject, format('listing %s does not exist', x.listing_id)
+    FROM (SELECT b.listing_id, 'booking ' || b.booking_id FROM stay_internal.booking b
+          UNION ALL SELECT DISTINCT r.listing_id, 'rates' FROM stay_internal.rate r
+          UNION ALL SELECT DISTINCT c.listing_id, 'closed nights' FROM stay_internal.closure c
+         ) x (listing_id, subject)
+    WHERE NOT EXISTS (SELECT FROM stay_internal.listing l WHERE l.listing_id = x.listing_id);
+END;

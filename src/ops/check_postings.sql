@@ -1,0 +1,109 @@
+-- The ledger against the records that it was posted from.  Entries that were
+-- posted by hand have a key, and are left out.
+
+-- What has really gone out of each refund and payout: tries that were paid and did not come back.
+CREATE OR REPLACE VIEW stay_internal.remitted AS
+SELECT d.disbursement_id, d.kind, d.payee_id, d.booking_id, d.amount, d.currency, r.provider, r.provider_ref
+FROM stay_internal.disbursement d JOIN stay_internal.remittance r USING (disbursement_id)
+WHERE r.paid_at IS NOT NULL AND r.failed_at IS NULL;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_booking_postings()
+RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH sale AS (
+        SELECT b.booking_id, b.guest_id, b.host_id, b.currency, b.guest_currency,
+               s.paid, s.received, s.host_goodwill, s.platform_goodwill, s.penalty,
+               CASE WHEN stands THEN b.lines ELSE (s.kept).lines END AS lines,
+               CASE WHEN stands THEN b.host_fee ELSE (s.kept).host_fee END AS host_fee,
+               greatest(CASE WHEN stands THEN b.total ELSE (s.kept).total END, 1)::numeric AS total
+        FROM stay_internal.bill s JOIN stay_internal.booking b USING (booking_id),
+             LATERAL (SELECT b.state IN ('pending_host', 'confirmed', 'completed')) x (stands)
+    ), levy AS (
+        -- The platform and each tax have their part of what is paid, rounded half up.
+        SELECT s.booking_id, s.host_id, s.currency, l.account, div(2 * l.amount * s.paid + s.total, 2 * s.total) AS amount
+        FROM sale s,
+             LATERAL (SELECT p.account, sum(p.amount)
+                      FROM (SELECT CASE j ->> 'kind' WHEN 'tax' THEN 'tax:' || (j ->> 'label') ELSE 'platform:revenue' END,
+                                   (j -> 'amount')::numeric
+                            FROM jsonb_array_elements(s.lines) j WHERE j ->> 'kind' IN ('tax', 'service_fee')
+                            UNION ALL SELECT 'platform:revenue', s.host_fee) p (account, amount)
+                      GROUP BY 1) l (account, amount)
+    ), cash AS (
+        SELECT p.booking_id, b.guest_id, p.provider, p.currency, p.amount
+        FROM stay_internal.payment p JOIN stay_internal.booking b USING (booking_id)
+        UNION ALL
+        SELECT r.booking_id, r.payee_id, r.provider, r.currency, -r.amount
+        FROM stay_internal.remitted r WHERE r.kind = 'refund'
+    ), flow (booking_id, source, target, currency, amount) AS (
+        SELECT c.booking_id, 'guest:' || c.guest_id, 'guest_owed:' || c.guest_id, c.currency, c.amount FROM cash c
+        UNION ALL
+        SELECT c.booking_id, 'provider:' || c.provider, 'platform:clearing', c.currency, c.amount
+        FROM cash c WHERE c.provider IS NOT NULL
+        UNION ALL
+        -- In one currency the two flows through platform:fx cancel.
+        SELECT s.booking_id, f.*
+        FROM sale s, LATERAL (VALUES
+            ('guest_owed:' || s.guest_id, 'platform:fx', s.guest_currency, s.received),
+            ('platform:fx', 'host_pending:' || s.host_id, s.currency, s.paid - s.host_goodwill),
+            ('platform:revenue', 'platform:fx', s.currency, s.platform_goodwill),
+            ('host_pending:' || s.host_id, 'platform:revenue', s.currency, s.penalty)) f
+        UNION ALL
+        SELECT l.booking_id, 'host_pending:' || l.host_id, l.account, l.currency, l.amount FROM levy l
+    ), compared (booking_id, account, currency, due, posted, earned) AS (
+        SELECT f.booking_id, leg.account COLLATE "C", f.currency COLLATE "C", leg.amount, 0::bigint, 0::bigint
+        FROM flow f, LATERAL (VALUES (f.source, -f.amount), (f.target, f.amount)) leg (account, amount)
+        WHERE f.amount <> 0
+        UNION ALL
+        SELECT t.booking_id, a.name, e.currency, 0, e.amount, 0
+        FROM stay_internal.ledger_transaction t
+        JOIN stay_internal.entry e USING (transaction_id)
+        JOIN stay_internal.account a USING (account_id)
+        WHERE t.booking_id IS NOT NULL
+        UNION ALL
+        SELECT e.booking_id, 'host_pending:' || e.host_id, e.currency, 0, 0, e.amount
+        FROM stay_internal.earning e WHERE e.booking_id IS NOT NULL
+    )
+    SELECT CASE WHEN x.due <> x.posted THEN 'booking_misposted' ELSE 'earnings_misstated' END, 'booking ' || x.booking_id,
+           CASE WHEN x.due <> x.posted
+                THEN format('%s has %s %s from it, and should have %s', x.account, x.posted, x.currency, x.due)
+                ELSE format('%s has %s %s from it, and %s is listed for payout', x.account, x.posted, x.currency, x.earned) END
+    FROM (SELECT c.booking_id, c.account, c.currency, sum(c.due) AS due, sum(c.posted) AS posted, sum(c.earned) AS earned
+          FROM compared c GROUP BY 1, 2, 3) x
+    WHERE x.due <> x.posted OR starts_with(x.account, 'host_pending:') AND x.earned <> x.posted;
+END;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_account_postings()
+RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH due (account, currency, amount) AS (
+        SELECT 'host_pending:' || e.host_id, e.currency, e.amount FROM stay_internal.earning e
+        UNION ALL
+        SELECT leg.account, d.currency, leg.amount
+        FROM stay_internal.disbursement d,
+             LATERAL (VALUES ('host_pending:' || d.payee_id, -d.withheld), ('tax:withholding', d.withheld)) leg (account, amount)
+        WHERE d.withheld <> 0
+        UNION ALL
+        SELECT 'host_paid:' || r.payee_id, r.currency, r.amount FROM stay_internal.remitted r WHERE r.kind = 'payout'
+        UNION ALL
+        SELECT CASE r.kind WHEN 'payout' THEN 'host_pending:' ELSE 'guest_owed:' END || r.payee_id, r.currency, -r.amount
+        FROM stay_internal.remitted r
+        UNION ALL
+        SELECT 'guest_owed:' || d.payee_id, d.currency, d.amount FROM stay_internal.disbursement d WHERE d.kind = 'refund'
+        UNION ALL
+        SELECT 'guest_owed:' || b.guest_id, b.guest_currency, s.advance
+        FROM stay_internal.bill s JOIN stay_internal.booking b USING (booking_id) WHERE s.advance <> 0
+    )
+    SELECT CASE WHEN starts_with(x.account, 'guest_owed:') THEN 'guest_misposted' ELSE 'host_misposted' END,
+           format('account %s in %s', x.account, x.currency),
+           format('it has %s, and should have %s', sum(x.posted), sum(x.due))
+    FROM (SELECT d.account COLLATE "C", d.currency COLLATE "C", d.amount, 0 FROM due d
+          UNION ALL
+          SELECT a.name, e.currency, 0, e.amount
+          FROM stay_internal.ledger_transaction t
+          JOIN stay_internal.entry e USING (transaction_id)
+          JOIN stay_internal.account a USING (account_id)
+          WHERE t.key IS NULL AND (a.name ~ '^(guest_owed|host_pending|host_paid):'
+                                   OR a.name = 'tax:withholding' AND t.booking_id IS NULL)) x (account, currency, due, posted)
+    GROUP BY x.account, x.currency
+    HAVING sum(x.due) <> sum(x.posted);
+END;
