@@ -79,7 +79,7 @@ SELECT stay.balance('platform:adjustments', 'EUR');
 
 SELECT name, count(*) FROM stay.events WHERE name LIKE 'settlement.%' GROUP BY 1 ORDER BY 1;
 SELECT DISTINCT ON (name) payload FROM stay.events WHERE name LIKE 'settlement.%' ORDER BY name, event_id;
-SELECT * FROM violations;
+SELECT * FROM stay.check_invariants();
 
 -- Only stay_admin reconciles.
 SET ROLE stay_app;

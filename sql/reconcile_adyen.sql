@@ -75,4 +75,4 @@ SELECT kind, class, amount, fee FROM stay.settlement_lines WHERE type = 'Advance
 CALL collect('8815000000000089', 100);
 SELECT matched FROM stay.import_settlement('adyen', adyen(
     E'\nShop,8,2027-01-14,Settled,"8,815,000,000,000,089",,EUR,,1,EUR,,1,,'));
-SELECT * FROM violations;
+SELECT * FROM stay.check_invariants();

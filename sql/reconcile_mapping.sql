@@ -32,7 +32,7 @@ txn_2,2027-01-10T12:00:00Z,climate_order_purchase,,jpy,-7,0,-7', 'stripe',
 
 SELECT provider, line, type, kind, class, amount, currency, fee, net FROM stay.settlement_lines ORDER BY line_id;
 SELECT * FROM books;
-SELECT * FROM violations;
+SELECT * FROM stay.check_invariants();
 
 -- Fingerprints are stored, so they must never change.  10 January is day 9871.
 SELECT provider, line FROM stay_internal.settlement_line

@@ -61,17 +61,17 @@ SELECT missing_at_provider FROM stay.import_settlement('stripe', stripe(''));
 SELECT missing_at_provider, carried
 FROM stay.import_settlement('stripe', stripe(''), period => '[2027-02-01,2027-02-10]', expect => '{refund}');
 SELECT missing_at_provider, carried FROM stay.import_settlement('stripe', stripe(''), grace_days => 0);
-SELECT * FROM violations;
+SELECT * FROM stay.check_invariants();
 
 -- Each invariant fires.
 BEGIN;
 UPDATE stay_internal.settlement_line SET fee = 201, net = 799 WHERE provider_ref = 'ch_odd';
-SELECT * FROM violations;
+SELECT * FROM stay.check_invariants();
 ROLLBACK;
 BEGIN;
 UPDATE stay_internal.settlement_line SET movement = 'payment ch_twice', class = 'matched', status = 'closed'
 WHERE refs = '{ch_twice}';
 UPDATE stay_internal.settlement_line SET movement = 'payment ch_none' WHERE provider_ref = 'pi_9';
 UPDATE stay_internal.settlement_line SET status = 'review' WHERE amount = -2000;
-SELECT * FROM violations WHERE invariant = 'settlement_mismatched' ORDER BY subject;
+SELECT * FROM stay.check_invariants() WHERE invariant = 'settlement_mismatched' ORDER BY subject;
 ROLLBACK;

@@ -34,7 +34,7 @@ t1,2027-01-10,charge,ch_1,pi_kept,eur,100,3,97,,
 t2,2027-01-10,charge,ch_2,pi_refunded,eur,200,6,194,,
 t3,2027-01-10,refund,re_1,pi_refunded,eur,-200,0,-200,,'), expect => '{}');
 SELECT * FROM books;
-SELECT * FROM violations;
+SELECT * FROM stay.check_invariants();
 
 -- The refund comes back, and the report says so before stay hears of it.
 SET stay.clock = '2027-01-20 12:00+00';
@@ -47,6 +47,10 @@ SELECT matched, missing_in_ledger FROM stay.import_settlement('stripe', :'return
 SELECT * FROM queue WHERE provider = 'stripe';
 SELECT resolve('pi_lost', 'Stripe has no trace of it');
 SELECT * FROM books;
+
+-- The refund's second try goes through.
+SET stay.clock = '2027-01-22 12:00+00';
+CALL serve('re_2');
 
 -- The application pays two hosts 48.50 each under one reference, and the second
 -- transfer is reversed.  Each line finds a payout of its own.
@@ -63,4 +67,4 @@ t5,2027-03-14,transfer,tr_1,,eur,-48.50,0,-48.50,,
 t6,2027-03-14,transfer,tr_1,,eur,-48.50,0,-48.50,,
 t7,2027-03-14,transfer_reversal,tr_1,,eur,48.50,0,48.50,,'), 'stripe');
 SELECT stay.balance('provider:wallet', 'EUR');
-SELECT * FROM violations;
+SELECT * FROM stay.check_invariants();

@@ -44,8 +44,6 @@ SELECT account COLLATE "C", currency COLLATE "C", sum(amount) AS balance FROM st
 WHERE account ~ '^(provider|platform):' AND account <> 'platform:revenue'
 GROUP BY 1, 2 HAVING sum(amount) <> 0 ORDER BY 2, 1;
 
-CREATE VIEW violations AS SELECT * FROM stay.check_invariants() WHERE invariant ~ '^(settlement|ledger)_';
-
 CREATE FUNCTION resolve(ref text, note text, account text DEFAULT 'platform:adjustments') RETURNS text
 RETURN (stay.resolve_settlement_line(
     (SELECT max(line_id) FROM stay.settlement_lines WHERE provider_ref = ref), note, account)).outcome;
