@@ -111,13 +111,12 @@ RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM stay_internal.rebook_nights(b.listing_id, b.booking_id, b.check_out, a.check_in, a.check_out);
 
+    b := stay_internal.altered(b, a);
     UPDATE stay_internal.booking s
-    SET check_in = a.check_in, check_out = a.check_out, guests = a.guests, nightly_prices = a.nightly_prices,
-        total = (a.price).total, host_fee = (a.price).host_fee, lines = (a.price).lines,
-        forfeit = a.forfeit, guest_total = a.guest_total,
-        policy_check_in = CASE s.state WHEN 'hold' THEN a.check_in ELSE least(s.policy_check_in, a.check_in) END,
-        ends_at = CASE s.state WHEN 'confirmed' THEN stay_internal.night_begins(b, a.check_out) END
-    WHERE s.booking_id = b.booking_id RETURNING * INTO b;
+    SET check_in = b.check_in, check_out = b.check_out, guests = b.guests, nightly_prices = b.nightly_prices,
+        total = b.total, host_fee = b.host_fee, lines = b.lines, forfeit = b.forfeit, guest_total = b.guest_total,
+        policy_check_in = b.policy_check_in, ends_at = b.ends_at
+    WHERE s.booking_id = b.booking_id;
 
     UPDATE stay_internal.alteration s SET status = 'applied', ended_at = stay.now(), time_left = NULL
     WHERE s.alteration_id = a.alteration_id RETURNING * INTO a;

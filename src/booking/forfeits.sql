@@ -73,10 +73,10 @@ BEGIN
 END
 $$;
 
--- What is kept of a confirmed booking that is cancelled with so many nights spent.
--- Its policy is read as of an instant; with none, the policy is waived.
-CREATE OR REPLACE FUNCTION stay_internal.kept_price(b stay_internal.booking, spent integer, policy_at timestamptz)
-RETURNS stay_internal.price LANGUAGE plpgsql STABLE AS $$
+-- The accommodation that is kept of a confirmed booking that is cancelled with so many
+-- nights spent.  Its policy is read as of an instant; with none, the policy is waived.
+CREATE OR REPLACE FUNCTION stay_internal.kept_accommodation(b stay_internal.booking, spent integer, policy_at timestamptz)
+RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
     kept bigint := stay_internal.value_of(b, stay_internal.first_nights(b, spent));
 BEGIN
@@ -84,9 +84,14 @@ BEGIN
         kept := b.forfeit + greatest(kept, stay_internal.policy_keeps(
             b, datemultirange(daterange(b.check_in, b.check_out)), policy_at));
     END IF;
-    RETURN stay_internal.price_kept(b.terms, least(kept, stay_internal.accommodation(b.lines)), spent, b.guests);
+    RETURN least(kept, stay_internal.accommodation(b.lines));
 END
 $$;
+
+-- The same, with cleaning, fees and taxes.
+CREATE OR REPLACE FUNCTION stay_internal.kept_price(b stay_internal.booking, spent integer, policy_at timestamptz)
+RETURNS stay_internal.price LANGUAGE sql STABLE
+RETURN stay_internal.price_kept(b.terms, stay_internal.kept_accommodation(b, spent, policy_at), spent, b.guests);
 
 -- What is kept of nights that are dropped now: what the policy keeps of them, but
 -- no more than cancelling would cost besides the nights that are spent.

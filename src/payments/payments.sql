@@ -108,6 +108,20 @@ BEGIN
 END
 $$;
 
+-- With the balance paid, an alteration that awaits the host can no longer be part of it.
+CREATE OR REPLACE FUNCTION stay_internal.close_balance(b stay_internal.booking)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    a stay_internal.alteration := stay_internal.last_alteration(b.booking_id);
+BEGIN
+    IF stay_internal.is_live(a) AND a.difference > 0 THEN
+        a.due := a.difference;
+        PERFORM stay_internal.keep_alteration(a), stay_internal.ask_for(b.booking_id, a.due);
+    END IF;
+    PERFORM stay_internal.schedule_balance(b, false), stay_internal.emit_booking('booking.balance_paid', b.booking_id);
+END
+$$;
+
 -- Puts the payment that was due to use.  "a" is the alteration that it is for, if any.
 CREATE OR REPLACE FUNCTION stay_internal.use_payment(
     b stay_internal.booking, was stay_internal.bill, a stay_internal.alteration, p stay_internal.payment)
@@ -128,7 +142,7 @@ BEGIN
     IF a.alteration_id IS NOT NULL THEN
         RETURN CASE WHEN stay_internal.awaits_consent(a) THEN b ELSE stay_internal.complete_alteration(b, a) END;
     ELSIF was.booking_id IS NOT NULL THEN
-        PERFORM stay_internal.schedule_balance(b, false), stay_internal.emit_booking('booking.balance_paid', b.booking_id);
+        PERFORM stay_internal.close_balance(b);
     ELSIF bill.paid < b.total AND b.state = 'confirmed' THEN
         PERFORM stay_internal.schedule_balance(b, true);
     END IF;

@@ -50,6 +50,7 @@ BEGIN
     ELSIF NOT a.asks_host AND a.due = 0 THEN
         a.status := 'applied';
     END IF;
+    a.expires_at := stay_internal.alteration_deadline(a);
     RETURN stay_internal.alteration_result('ok', b, a);
 END
 $$;

@@ -119,6 +119,7 @@ BEGIN
     r.currency := b.guest_currency;
     r.kept := stay_internal.convert_lines(coalesce((bill.kept).lines, '[]'), b.rate_numerator, b.rate_denominator);
     r.penalty := bill.penalty;
+    r.penalty_currency := b.currency;
 
     -- Each step of the policy that is still open, up to check-in.
     SELECT coalesce(jsonb_agg(jsonb_build_object(

@@ -79,7 +79,7 @@ BEGIN
     WHEN 'balance' THEN
         IF NOT EXISTS (SELECT FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id AND d.ask_at <= stay.now()) THEN
             RETURN;
-        ELSIF b.state = 'confirmed' THEN
+        ELSIF stay_internal.state_now(b.state, b.expires_at, b.ends_at) = 'confirmed' THEN
             PERFORM stay_internal.chase_balance(b);
         ELSE
             PERFORM stay_internal.schedule_balance(b, false);
@@ -118,20 +118,20 @@ CREATE OR REPLACE FUNCTION stay_internal.cancel_waived() RETURNS integer LANGUAG
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET jit = off AS $$
 DECLARE
-    due bigint;
+    due stay_internal.waived_booking;
     b stay_internal.booking;
     swept integer := 0;
 BEGIN
     FOREACH due IN ARRAY ARRAY(
-        SELECT q.booking_id
+        SELECT q
         FROM stay_internal.waived_booking q JOIN stay_internal.listing_guard g USING (listing_id)
-        LIMIT 50
+        ORDER BY q.waiver, q.booking_id LIMIT 50
         FOR NO KEY UPDATE OF g SKIP LOCKED FOR UPDATE OF q SKIP LOCKED)
     LOOP
-        DELETE FROM stay_internal.waived_booking q WHERE q.booking_id = due;
-        b := stay_internal.lock_booking(due);
+        DELETE FROM stay_internal.waived_booking q WHERE q.waiver = due.waiver AND q.booking_id = due.booking_id;
+        b := stay_internal.lock_booking(due.booking_id);
         IF stay_internal.state_now(b.state, b.expires_at, b.ends_at) IN ('hold', 'pending_host', 'confirmed')
-           AND stay_internal.is_waived(b) THEN
+           AND stay_internal.is_waived(b, due.waiver) THEN
             PERFORM stay_internal.end_early(b, 'cancelled', 'platform');
         END IF;
         swept := swept + 1;

@@ -14,7 +14,8 @@ CREATE TYPE stay.cancellation_preview AS (
     kept                    jsonb,
     free_cancellation_until timestamptz,
     deadlines               jsonb,
-    penalty                 bigint
+    penalty                 bigint,
+    penalty_currency        text
 );
 COMMENT ON TYPE stay.cancellation_preview IS 'What cancelling would give back now, and up to each deadline.';
 
@@ -44,8 +45,9 @@ SELECT pg_catalog.pg_extension_config_dump('stay_internal.waiver', '');
 
 -- The bookings that a waiver has yet to cancel.
 CREATE TABLE stay_internal.waived_booking (
-    booking_id bigint PRIMARY KEY,
+    booking_id bigint,
     listing_id bigint NOT NULL,
-    waiver     text COLLATE "C" NOT NULL
+    waiver     text COLLATE "C",
+    PRIMARY KEY (waiver, booking_id)
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.waived_booking', '');

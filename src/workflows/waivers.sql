@@ -21,11 +21,13 @@ RETURN CASE WHEN ST_GeometryType(area) NOT IN ('ST_Polygon', 'ST_MultiPolygon')
             WHEN ST_IsEmpty(area) THEN 'must not be empty'
             WHEN NOT ST_IsValid(area, 0) THEN 'is not valid: ' || ST_IsValidReason(area) END;
 
-CREATE OR REPLACE FUNCTION stay_internal.is_waived(b stay_internal.booking)
+-- By the waiver of this name, or with none by any.
+CREATE OR REPLACE FUNCTION stay_internal.is_waived(b stay_internal.booking, waiver text DEFAULT NULL)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM stay_internal.waiver w, stay_internal.listing l
-                   WHERE w.lifted_at IS NULL AND w.nights && daterange(b.check_in, b.check_out)
+                   WHERE w.lifted_at IS NULL AND (waiver IS NULL OR w.name = waiver)
+                     AND w.nights && daterange(b.check_in, b.check_out)
                      AND l.listing_id = b.listing_id AND stay_internal.covers(w.area, l.longitude, l.latitude));
 END
 $$;
@@ -77,8 +79,8 @@ BEGIN
 
     -- A batch that has one of these in hand sees to it.
     DELETE FROM stay_internal.waived_booking q
-    WHERE q.booking_id IN (SELECT s.booking_id FROM stay_internal.waived_booking s WHERE s.waiver = waiver
-                           FOR UPDATE SKIP LOCKED);
+    WHERE q.waiver = waiver AND q.booking_id IN (
+        SELECT s.booking_id FROM stay_internal.waived_booking s WHERE s.waiver = waiver FOR UPDATE SKIP LOCKED);
 END
 $$;
 COMMENT ON FUNCTION stay.lift_waiver IS 'Ends a waiver, and the cancellations that it has not yet made.';
