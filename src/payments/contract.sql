@@ -36,6 +36,22 @@ $$;
 COMMENT ON FUNCTION stay.claim_operations IS
     'Leases requests that are to be sent to a provider, or looked up there.  Commit before calling it.';
 
+CREATE OR REPLACE FUNCTION stay_internal.find_operation(operation_key text)
+RETURNS stay_internal.operation LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    op stay_internal.operation;
+BEGIN
+    PERFORM stay_internal.require('operation_key', operation_key);
+    IF operation_key ~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' THEN
+        SELECT * INTO op FROM stay_internal.operation o WHERE o.key = operation_key::uuid;
+    END IF;
+    IF op.key IS NULL THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('operation "%s" does not exist', operation_key);
+    END IF;
+    RETURN op;
+END
+$$;
+
 CREATE OR REPLACE FUNCTION stay_internal.check_report(
     op stay_internal.operation, result text, attempt integer, provider_ref text, captured boolean)
 RETURNS void LANGUAGE plpgsql STABLE AS $$
@@ -45,12 +61,35 @@ BEGIN
     IF result IN ('retry', 'unknown', 'not_found') THEN
         PERFORM stay_internal.require('attempt', attempt);
     END IF;
-    IF provider_ref IS NOT NULL OR result IN ('succeeded', 'requires_action') AND op.kind NOT IN ('capture', 'void') THEN
+    IF provider_ref IS NOT NULL OR result = 'succeeded' AND op.kind NOT IN ('capture', 'void') THEN
         PERFORM stay_internal.check_key('provider_ref', coalesce(provider_ref, op.provider_ref));
     END IF;
-    IF op.kind <> 'authorize' AND (result = 'requires_action' OR captured AND op.kind <> 'capture') THEN
-        RAISE invalid_parameter_value USING MESSAGE = format(
-            'a %s cannot be %s', op.kind, CASE WHEN captured THEN 'captured' ELSE 'waiting for the guest' END);
+
+    IF result = 'requires_action' AND op.kind <> 'authorize' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('a %s cannot wait for the guest', op.kind);
+    ELSIF captured AND op.kind NOT IN ('authorize', 'capture') THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('a %s cannot be captured', op.kind);
+    ELSIF captured AND result <> 'succeeded' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('the result "%s" cannot be captured', result);
+    ELSIF provider_ref IS NOT NULL AND result IN ('retry', 'not_found') THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('the result "%s" cannot have a provider_ref', result);
+    END IF;
+END
+$$;
+
+-- A second reference under one key, or one for two payments, would hide money that has moved.
+CREATE OR REPLACE FUNCTION stay_internal.check_reference(op stay_internal.operation, provider_ref text)
+RETURNS void LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+BEGIN
+    IF provider_ref <> op.provider_ref AND op.kind NOT IN ('capture', 'void') THEN
+        RAISE USING ERRCODE = 'ST005', MESSAGE = format(
+            'the operation''s provider_ref is "%s", not "%s"', op.provider_ref, provider_ref);
+    ELSIF op.kind = 'authorize' AND op.provider_ref IS NULL AND (
+        EXISTS (SELECT FROM stay_internal.charge c WHERE c.provider_ref = provider_ref)
+        OR EXISTS (SELECT FROM stay_internal.payment p WHERE p.provider_ref = provider_ref AND p.booking_id <> op.booking_id))
+    THEN
+        RAISE USING ERRCODE = 'ST005', MESSAGE = format('provider_ref "%s" belongs to another payment', provider_ref);
     END IF;
 END
 $$;
@@ -61,41 +100,43 @@ CREATE OR REPLACE FUNCTION stay.report_operation(
 RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 #variable_conflict use_variable
 DECLARE
-    op stay_internal.operation;
+    op stay_internal.operation := stay_internal.find_operation(operation_key);
     b stay_internal.booking;
     d stay_internal.disbursement;
     is_answer boolean;
     state text;
+    has_effect boolean;
 BEGIN
-    PERFORM stay_internal.require('operation_key', operation_key);
-    SELECT * INTO op FROM stay_internal.operation o
-    WHERE o.key = (SELECT operation_key::uuid WHERE operation_key ~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$');
-    IF NOT FOUND THEN
-        RAISE USING ERRCODE = 'ST001', MESSAGE = format('operation "%s" does not exist', operation_key);
-    END IF;
-    PERFORM stay_internal.check_report(op, result, attempt, provider_ref, captured);
-
     IF op.charge_id IS NOT NULL THEN
         b := stay_internal.lock_booking(op.booking_id);
     ELSE
         d := stay_internal.lock_disbursement(op.disbursement_id);
     END IF;
     SELECT * INTO op FROM stay_internal.operation o WHERE o.key = op.key FOR NO KEY UPDATE;
+    PERFORM stay_internal.check_report(op, result, attempt, provider_ref, captured),
+            stay_internal.check_reference(op, provider_ref);
 
     is_answer := (attempt = op.attempt AND op.job_attempt IS NOT NULL) IS TRUE;
-    state := stay_internal.next_state(op, result, is_answer);
+    state := stay_internal.next_state(op, result, is_answer, provider_ref);
+    IF state IS NULL AND captured THEN
+        -- It may have been reported as only authorized.
+        SELECT 'succeeded' INTO state FROM stay_internal.charge c WHERE c.charge_id = op.charge_id AND c.status <> 'succeeded';
+    END IF;
+
     IF state IS NOT NULL THEN
         op.in_doubt := op.in_doubt OR state IN ('unknown', 'waiting');
         op.refusals := op.refusals + (op.state = 'sent' AND state = 'ready')::integer;
         op.provider_ref := coalesce(op.provider_ref, provider_ref);
-        op.state := state;
 
         -- Every send was refused, so this provider has not charged.
         IF op.kind = 'authorize' AND state = 'ready' AND NOT op.in_doubt AND op.refusals >= 3
            AND stay_internal.fallback_for(op.charge_id) IS NOT NULL THEN
-            op.state := 'abandoned';
+            state := 'abandoned';
         END IF;
-        op.reason := CASE op.state WHEN 'abandoned' THEN 'provider_unavailable' ELSE left(reason, 1000) END;
+        has_effect := state IN ('succeeded', 'failed', 'abandoned') OR result = 'requires_action'
+                      OR state = 'unknown' AND op.state = 'waiting';
+        op.state := state;
+        op.reason := CASE state WHEN 'abandoned' THEN 'provider_unavailable' ELSE left(reason, 1000) END;
     END IF;
 
     IF is_answer THEN
@@ -103,16 +144,12 @@ BEGIN
     END IF;
     PERFORM stay_internal.save_operation(op) WHERE is_answer OR state IS NOT NULL;
 
-    IF state IS NULL THEN
-        RETURN ROW('ignored'::text);
-    ELSIF op.state IN ('ready', 'unknown') OR op.state = 'waiting' AND result <> 'requires_action' OR op.kind = 'void' THEN
-        NULL;
-    ELSIF op.charge_id IS NOT NULL THEN
+    IF has_effect AND op.charge_id IS NOT NULL THEN
         PERFORM stay_internal.settle_charge(b, op, captured, client_action);
-    ELSE
+    ELSIF has_effect THEN
         PERFORM stay_internal.settle_disbursement(d, op);
     END IF;
-    RETURN ROW('ok'::text);
+    RETURN ROW(CASE WHEN state IS NULL THEN 'ignored' ELSE 'ok' END);
 END
 $$;
 COMMENT ON FUNCTION stay.report_operation IS

@@ -2,7 +2,7 @@
 --
 --   ready      may be sent: it never was, or was refused, or a lookup did not find it
 --   sent       a worker is sending it
---   unknown    a send had no answer, so it is looked up
+--   unknown    a send had no answer, or the provider has not decided, so it is looked up
 --   waiting    for the guest, and is looked up now and then
 --   succeeded, failed    as the provider said
 --   abandoned  the provider does not have it, and it will not be sent again
@@ -104,8 +104,10 @@ $$;
 -- The state that a result leads to, or NULL if it is no news.  Reports come in
 -- any order, so of two final ones the stronger stands: that money was taken
 -- from a guest, and that money sent out came back.  A result that is not final
--- counts only as the answer to the current attempt.
-CREATE OR REPLACE FUNCTION stay_internal.next_state(op stay_internal.operation, result text, is_answer boolean)
+-- counts only as the answer to the current attempt, and what the provider has
+-- once named is never taken to be missing.
+CREATE OR REPLACE FUNCTION stay_internal.next_state(
+    op stay_internal.operation, result text, is_answer boolean, provider_ref text)
 RETURNS text LANGUAGE sql STABLE
 RETURN CASE
     WHEN result = op.state AND op.settled_at IS NOT NULL THEN NULL
@@ -117,7 +119,8 @@ RETURN CASE
     WHEN result = 'requires_action' THEN 'waiting'
     WHEN NOT is_answer THEN NULL
     WHEN op.state = 'sent' THEN CASE result WHEN 'retry' THEN 'ready' ELSE 'unknown' END
-    WHEN result <> 'not_found' THEN op.state
+    WHEN result = 'unknown' AND provider_ref IS NOT NULL THEN 'unknown'
+    WHEN result <> 'not_found' OR op.provider_ref IS NOT NULL THEN op.state
     WHEN stay.now() < op.send_until THEN 'ready'
     WHEN NOT op.in_doubt OR op.claimed_at >= op.sent_at + interval '2 hours' THEN 'abandoned'
     ELSE op.state END;

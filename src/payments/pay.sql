@@ -52,7 +52,7 @@ BEGIN
     UPDATE stay_internal.operation o SET job_id = stay_internal.enqueue_operation(o, NULL)
     FROM stay_internal.charge c
     WHERE c.booking_id = hasten_lookup.booking_id AND c.status = 'requires_action' AND o.charge_id = c.charge_id
-      AND o.state = 'waiting'
+      AND o.state = 'waiting' AND o.job_attempt IS NULL
       AND EXISTS (SELECT FROM stay_internal.waiting_job j WHERE j.job_id = o.job_id AND j.run_at > stay.now());
 END
 $$;
@@ -63,7 +63,8 @@ CREATE OR REPLACE FUNCTION stay.pay(
 RETURNS stay.payment_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     -- A method is a secret of sorts, and the arguments can show in an error.
-    arguments constant jsonb := jsonb_build_array(booking_id, md5(payment_method), provider);
+    arguments constant jsonb := jsonb_build_array(
+        booking_id, left(encode(sha256(convert_to(payment_method, 'UTF8')), 'hex'), 32), provider);
     b stay_internal.booking;
     state text;
     due bigint;

@@ -59,6 +59,7 @@ CREATE TABLE stay_internal.charge (
     client_action  jsonb
 );
 CREATE INDEX charge_booking ON stay_internal.charge (booking_id, charge_id);
+CREATE UNIQUE INDEX charge_ref ON stay_internal.charge (provider_ref) WHERE provider_ref IS NOT NULL;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.charge', '');
 
 -- One request to a provider, under one key; see operations.sql.  Its row's lock

@@ -50,19 +50,29 @@ DECLARE
     is_current boolean;
 BEGIN
     SELECT * INTO STRICT c FROM stay_internal.charge s WHERE s.charge_id = op.charge_id;
+    IF op.kind = 'void' THEN
+        -- One that never arrived starts again under a new key.
+        PERFORM stay_internal.ask_provider(c, 'void') WHERE op.state = 'abandoned' AND c.status <> 'succeeded';
+        RETURN;
+    END IF;
     c.provider_ref := coalesce(c.provider_ref, op.provider_ref);
     is_current := CASE op.kind WHEN 'authorize' THEN c.status IN ('authorizing', 'requires_action')
                                ELSE c.status = 'capturing' END;
 
     IF op.state = 'succeeded' AND (op.kind = 'capture' OR captured) THEN
         PERFORM stay_internal.move_charge(c, 'succeeded');
+        PERFORM stay_internal.stop_operation(o.key, 'not_needed')
+        FROM stay_internal.operation o WHERE o.charge_id = c.charge_id AND o.settled_at IS NULL;
         b := (stay_internal.receive_payment(b, c.provider, c.provider_ref, c.amount, c.currency)).booking;
     ELSIF op.state = 'succeeded' THEN
-        -- No later than the provider's own time, however late the news is.
-        c.authorized_at := coalesce(op.sent_at, stay.now());
+        -- No later than the provider's own time, whichever send it acted on.
+        c.authorized_at := op.created_at;
         PERFORM CASE WHEN is_current THEN stay_internal.move_charge(c, 'authorized') ELSE stay_internal.void_charge(c) END;
     ELSIF NOT is_current THEN
         RETURN;
+    ELSIF op.state = 'unknown' THEN
+        -- The guest has acted, and the provider has the next move again.
+        PERFORM stay_internal.move_charge(c, 'authorizing');
     ELSIF op.state <> 'waiting' THEN
         PERFORM stay_internal.charge_failed(b, c, op);
     ELSIF stay.now() >= c.created_at + interval '24 hours' THEN
@@ -106,7 +116,7 @@ BEGIN
         SELECT o.* FROM stay_internal.charge c JOIN stay_internal.operation o USING (charge_id)
         WHERE c.booking_id = b.booking_id AND o.state = 'ready' AND NOT o.in_doubt AND o.send_until <= stay.now()
     LOOP
-        IF stay_internal.stop_operation(op.key, 'provider_unavailable') AND op.kind <> 'void' THEN
+        IF stay_internal.stop_operation(op.key, 'provider_unavailable') THEN
             op.state := 'abandoned';
             op.reason := 'provider_unavailable';
             PERFORM stay_internal.settle_charge(b, op, false, NULL);
