@@ -33,9 +33,10 @@ DECLARE
         WHEN 'stay.advance_bookings' THEN stay_internal.advance_bookings()
         WHEN 'stay.pay_hosts' THEN stay_internal.pay_hosts()
         WHEN 'stay.cancel_waived' THEN stay_internal.cancel_waived()
+        WHEN 'stay.run_sandboxes' THEN stay_internal.run_sandboxes()
         WHEN 'stay.canary' THEN 0 END;
 BEGIN
-    IF done >= 50 AND chore IN ('stay.advance_bookings', 'stay.pay_hosts', 'stay.cancel_waived') THEN
+    IF done >= 50 AND chore IN ('stay.advance_bookings', 'stay.pay_hosts', 'stay.cancel_waived', 'stay.run_sandboxes') THEN
         PERFORM stay_internal.enqueue_as(chore, criticality => 'low',
                                          dedup_key => CASE WHEN $1 ? 'odd' THEN 'even' ELSE 'odd' END,
                                          payload => CASE WHEN $1 ? 'odd' THEN '{}' ELSE '{"odd": true}' END::jsonb);

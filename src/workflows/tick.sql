@@ -11,7 +11,8 @@ BEGIN
     -- Last, since the guards that they take keep bookings waiting until commit.
     done := done + stay_internal.advance_bookings();
     done := done + stay_internal.cancel_waived();
-    RETURN done + stay_internal.sweep_bookings();
+    done := done + stay_internal.sweep_bookings();
+    RETURN done + stay_internal.run_sandboxes();
 END
 $$;
 

@@ -69,3 +69,8 @@ SELECT stay.claim('w');
 -- A report whose lines wait for review.
 SELECT stay.import_settlement('till', E'day,ref,sum,fee\n2027-01-10,again,1,0.25\n2027-01-10,stray,2,', mapping =>
     '{"columns": {"date": "day", "reference": "ref", "gross": "sum", "fee": "fee"}, "currency": "EUR"}');
+
+-- The sandbox has had a payment, whose reply is still on its way.
+SELECT stay.enable_sandbox();
+SELECT stay.pay('card', booking_id, 'sandbox_late_report') FROM stay.hold('sandbox', 41, 41, '2027-05-12', '2027-05-15');
+SELECT stay_internal.run_sandboxes();

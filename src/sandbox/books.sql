@@ -1,0 +1,116 @@
+-- The sandbox as a provider.  It knows nothing of stay but what it is sent, and
+-- does as it is told: a key that it has forgotten is acted on again.  Callers
+-- hold the sandbox's row.
+
+-- Counts a request, or something that the provider does by itself.
+CREATE OR REPLACE FUNCTION stay_internal.next_request(provider text)
+RETURNS stay_internal.sandbox LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE stay_internal.sandbox s SET requests = s.requests + 1 WHERE s.provider = next_request.provider RETURNING s;
+END;
+
+-- The transaction that an operation asks for, before the provider has seen it.
+CREATE OR REPLACE FUNCTION stay_internal.sandbox_request(s stay_internal.sandbox, op stay.claimed_operation)
+RETURNS stay_internal.sandbox_transaction LANGUAGE sql STABLE
+RETURN ROW(op.booking_id, op.amount, stay.now(), NULL, false, NULL, s.provider, op.operation_key, op.kind, NULL,
+           op.currency, op.payment_ref,
+           coalesce(op.payment_method, (SELECT p.payment_method FROM stay_internal.sandbox_transaction p
+                                        WHERE p.provider_ref = op.payment_ref)),
+           op.destination, NULL)::stay_internal.sandbox_transaction;
+
+-- Why the books do not allow a capture, void or refund, or NULL.
+CREATE OR REPLACE FUNCTION stay_internal.sandbox_objection(t stay_internal.sandbox_transaction)
+RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT CASE
+            WHEN p.provider_ref IS NULL THEN 'no_such_payment'
+            WHEN t.kind = 'refund' THEN
+                CASE WHEN NOT is_captured THEN 'not_captured'
+                     WHEN t.currency <> p.currency OR refunded + t.amount > p.amount THEN 'exceeds_payment' END
+            WHEN is_captured THEN 'already_captured'
+            WHEN t.kind = 'void' THEN NULL
+            WHEN p.status <> 'succeeded' OR voids > 0 THEN 'not_authorized'
+            WHEN t.currency <> p.currency OR t.amount > p.amount THEN 'exceeds_payment'
+            WHEN p.fails_at <= stay.now() THEN 'authorization_lapsed' END
+        FROM (SELECT count(*) FILTER (WHERE x.kind = 'capture'), count(*) FILTER (WHERE x.kind = 'void'),
+                     coalesce(sum(x.amount) FILTER (WHERE x.kind = 'refund'), 0)
+              FROM stay_internal.sandbox_transaction x
+              WHERE x.payment_ref = t.payment_ref AND x.status = 'succeeded') so_far (captured, voids, refunded)
+        LEFT JOIN stay_internal.sandbox_transaction p
+               ON p.provider_ref = t.payment_ref AND p.provider = t.provider AND p.kind = 'authorize',
+        LATERAL (SELECT captured > 0 OR p.captures AND p.status = 'succeeded') c (is_captured));
+
+-- Acts on a request, and enters it in the books.
+CREATE OR REPLACE FUNCTION stay_internal.sandbox_act(s stay_internal.sandbox, t stay_internal.sandbox_transaction)
+RETURNS stay_internal.sandbox_transaction LANGUAGE plpgsql AS $$
+BEGIN
+    t.provider_ref := s.provider || '_' || s.requests;
+    t.status := 'succeeded';
+    t.reason := CASE WHEN t.kind IN ('capture', 'void', 'refund') THEN stay_internal.sandbox_objection(t) END;
+
+    IF t.reason IS NOT NULL THEN
+        NULL;
+    ELSIF t.kind = 'void' THEN
+        UPDATE stay_internal.sandbox_transaction p SET status = 'failed', reason = 'voided'
+        WHERE p.provider_ref = t.payment_ref AND p.status = 'requires_action';
+    ELSIF t.kind = 'capture' THEN
+        t.reason := CASE WHEN stay_internal.strikes(s, t, 'capture_failure') THEN 'capture_refused' END;
+    ELSIF t.kind <> 'authorize' THEN
+        IF stay_internal.strikes(s, t, t.kind || '_failure') THEN
+            t.reason := 'account_unavailable';
+        ELSIF stay_internal.strikes(s, t, t.kind || '_return') THEN
+            t.fails_at := stay_internal.sandbox_later(s, 'return');
+        END IF;
+    ELSIF stay_internal.strikes(s, t, 'decline') THEN
+        t.reason := 'insufficient_funds';
+    ELSE
+        t.status := CASE WHEN stay_internal.strikes(s, t, '3ds') THEN 'requires_action' ELSE 'succeeded' END;
+        t.captures := stay_internal.strikes(s, t, 'no_capture');
+        t.fails_at := CASE WHEN t.captures THEN NULL WHEN stay_internal.strikes(s, t, 'lapse') THEN stay.now()
+                           ELSE stay.now() + interval '168 hours' END;
+    END IF;
+
+    t.status := CASE WHEN t.reason IS NULL THEN t.status ELSE 'failed' END;
+    INSERT INTO stay_internal.sandbox_transaction SELECT t.*;
+    RETURN t;
+END
+$$;
+
+-- A lookup finds a key at any age, but a send is known for a repeat for only 24 hours.
+CREATE OR REPLACE FUNCTION stay_internal.sandbox_answer(
+    s stay_internal.sandbox, t stay_internal.sandbox_transaction, action text)
+RETURNS stay_internal.sandbox_transaction LANGUAGE plpgsql AS $$
+DECLARE
+    known stay_internal.sandbox_transaction;
+BEGIN
+    SELECT * INTO known FROM stay_internal.sandbox_transaction x
+    WHERE x.operation_key = t.operation_key AND (action = 'lookup' OR x.created_at > stay.now() - interval '24 hours')
+    ORDER BY x.created_at DESC LIMIT 1;
+    IF FOUND THEN
+        RETURN known;
+    ELSIF action = 'send' THEN
+        RETURN stay_internal.sandbox_act(s, t);
+    END IF;
+    t.status := 'not_found';
+    RETURN t;
+END
+$$;
+
+-- Takes back the refunds and payouts whose time to fail has come.  Returns how many.
+CREATE OR REPLACE FUNCTION stay_internal.sandbox_returns(provider text) RETURNS integer LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    t stay_internal.sandbox_transaction;
+    done integer := 0;
+BEGIN
+    FOR t IN SELECT * FROM stay_internal.sandbox_transaction x
+             WHERE x.fails_at <= stay.now() AND x.kind <> 'authorize' AND x.status = 'succeeded' AND x.provider = provider
+             ORDER BY x.fails_at, x.provider_ref LIMIT 50
+    LOOP
+        UPDATE stay_internal.sandbox_transaction x SET status = 'failed', reason = 'returned_by_bank'
+        WHERE x.provider_ref = t.provider_ref RETURNING * INTO t;
+        PERFORM stay_internal.send_report(stay_internal.next_request(provider), t);
+        done := done + 1;
+    END LOOP;
+    RETURN done;
+END
+$$;
