@@ -1,0 +1,60 @@
+# A payout against what can change it.  The host has earned 291.00, due since 15:00.
+
+setup
+{
+    SET stay.clock = '2027-01-10 12:00+00';
+    CREATE SEQUENCE IF NOT EXISTS run;
+    CREATE OR REPLACE FUNCTION id() RETURNS bigint RETURN (SELECT last_value FROM run);
+    CREATE OR REPLACE FUNCTION booking() RETURNS bigint
+    RETURN (SELECT booking_id FROM stay.bookings WHERE listing_id = id());
+    CREATE OR REPLACE FUNCTION payout() RETURNS bigint
+    RETURN (SELECT min(disbursement_id) FROM stay.disbursements WHERE kind = 'payout' AND payee_id = id());
+    DO $$ BEGIN
+        PERFORM nextval('run');
+        PERFORM stay.create_listing(id(), id(), 0, 0, 'UTC', 'EUR', 10000), stay.set_host(id(), 'old', true);
+        PERFORM stay.confirm(booking_id, 'pay' || id()) FROM stay.hold('k', id(), id(), '2027-03-12', '2027-03-15');
+    END $$;
+}
+
+teardown
+{
+    SET stay.clock = '2027-03-13 16:00+00';
+    DO $$ BEGIN WHILE stay.tick() > 0 LOOP END LOOP; END $$;
+    SELECT string_agg(concat_ws(' ', amount, status, destination), ', ') AS payouts,
+           stay.balance('host_pending:' || id(), 'EUR') AS pending, stay.balance('host_paid:' || id(), 'EUR') AS paid,
+           (SELECT count(*) FROM stay.check_invariants()) AS violations
+    FROM stay.disbursements WHERE kind = 'payout' AND payee_id = id();
+}
+
+session a
+setup { SET stay.clock = '2027-03-13 16:00+00'; }
+step a_begin { BEGIN; }
+step a_run { DO $$ BEGIN PERFORM stay.tick(); END $$; }
+step a_report { SELECT outcome FROM stay.report_disbursement(payout(), 'bank'); }
+step a_commit { COMMIT; }
+
+session b
+setup { SET stay.clock = '2027-03-13 16:00+00'; }
+step b_begin { BEGIN; }
+step b_snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT payout() IS NOT NULL AS sees_payout; }
+step b_run { SELECT stay_internal.pay_hosts(); }
+step b_refund { SELECT outcome FROM stay.refund('k', booking(), 10000, 'host'); }
+step b_move { SELECT stay.set_host(id(), 'new'); }
+step b_report { SELECT outcome FROM stay.report_disbursement(payout(), 'bank'); }
+step b_commit { COMMIT; }
+
+# Two runs make one payout.
+permutation a_begin a_run b_run a_commit
+permutation b_snapshot a_run b_run b_commit
+
+# A refund comes off this payout or the next, and neither waits for the other.
+permutation b_begin b_refund a_run b_commit
+permutation b_refund a_run
+
+# Nothing is sent to a destination that has been replaced.
+permutation a_begin a_run b_move a_commit
+permutation b_begin b_move a_run b_commit
+
+# The same report twice is posted once.
+permutation a_run a_begin a_report b_report a_commit
+permutation a_run b_snapshot a_report b_report b_commit
