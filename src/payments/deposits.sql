@@ -12,6 +12,9 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION stay_internal.latest_balance_date(b stay_internal.booking)
+RETURNS timestamptz LANGUAGE sql STABLE RETURN stay_internal.night_begins(b, b.check_in) - interval '24 hours';
+
 -- A balance is settled, one way or the other, before its guest arrives.
 CREATE OR REPLACE FUNCTION stay_internal.balance_cutoff(b stay_internal.booking)
 RETURNS timestamptz LANGUAGE sql STABLE RETURN stay_internal.night_begins(b, b.check_in) - interval '1 hour';
@@ -20,12 +23,13 @@ RETURNS timestamptz LANGUAGE sql STABLE RETURN stay_internal.night_begins(b, b.c
 CREATE OR REPLACE FUNCTION stay_internal.schedule_balance(b stay_internal.booking, is_owed boolean)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    cutoff constant timestamptz := stay_internal.balance_cutoff(b);
+    latest constant timestamptz := stay_internal.latest_balance_date(b);
 BEGIN
     UPDATE stay_internal.deposit d
-    SET balance_due_at = least(d.balance_due_at, cutoff - interval '23 hours'),
-        ask_at = CASE WHEN is_owed THEN least(coalesce(d.ask_at, d.balance_due_at), cutoff - interval '23 hours') END,
-        give_up_at = CASE WHEN is_owed AND d.give_up_at IS NOT NULL THEN least(d.give_up_at, cutoff) END
+    SET balance_due_at = least(d.balance_due_at, latest),
+        ask_at = CASE WHEN is_owed THEN least(coalesce(d.ask_at, d.balance_due_at), latest) END,
+        give_up_at = CASE WHEN is_owed AND d.give_up_at IS NOT NULL
+                          THEN least(d.give_up_at, stay_internal.balance_cutoff(b)) END
     WHERE d.booking_id = b.booking_id;
 END
 $$;
@@ -67,7 +71,7 @@ BEGIN
         outcome := stay_internal.state_refusal(state);
     ELSIF stay_internal.is_charging(booking_id) THEN
         outcome := 'payment_pending';
-    ELSIF balance_due_at <= stay.now() OR balance_due_at > stay_internal.balance_cutoff(b) - interval '23 hours' THEN
+    ELSIF balance_due_at <= stay.now() OR balance_due_at > stay_internal.latest_balance_date(b) THEN
         outcome := 'too_late';
     ELSE
         INSERT INTO stay_internal.deposit VALUES (booking_id, b.listing_id, balance_due_at, NULL, NULL, round(percent, 4))
