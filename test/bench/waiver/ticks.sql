@@ -1,0 +1,1 @@
+DO $$ BEGIN WHILE stay.tick() > 0 LOOP COMMIT; END LOOP; END $$;
