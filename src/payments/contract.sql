@@ -121,6 +121,9 @@ BEGIN
     IF state IS NULL AND captured THEN
         -- It may have been reported as only authorized.
         SELECT 'succeeded' INTO state FROM stay_internal.charge c WHERE c.charge_id = op.charge_id AND c.status <> 'succeeded';
+    ELSIF result = 'failed' AND op.kind = 'capture' AND op.state = 'succeeded' AND op.reason IS NULL THEN
+        op.reason := left(coalesce(reason, 'failed'), 1000);
+        PERFORM stay_internal.save_operation(op), stay_internal.contradict_payment(op);
     END IF;
 
     IF state IS NOT NULL THEN
@@ -136,7 +139,8 @@ BEGIN
         has_effect := state IN ('succeeded', 'failed', 'abandoned') OR result = 'requires_action'
                       OR state = 'unknown' AND op.state = 'waiting';
         op.state := state;
-        op.reason := CASE state WHEN 'abandoned' THEN 'provider_unavailable' ELSE left(reason, 1000) END;
+        op.reason := CASE state WHEN 'abandoned' THEN 'provider_unavailable' WHEN 'succeeded' THEN NULL
+                                ELSE left(reason, 1000) END;
     END IF;
 
     IF is_answer THEN

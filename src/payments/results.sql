@@ -85,6 +85,17 @@ BEGIN
 END
 $$;
 
+-- A capture has been reported as failed after it succeeded.  That may be old
+-- news, so the payment stands, and someone is told to look.
+CREATE OR REPLACE FUNCTION stay_internal.contradict_payment(op stay_internal.operation)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.emit('payment.contradicted', jsonb_build_object(
+        'booking_id', op.booking_id, 'listing_id', op.listing_id, 'amount', op.amount, 'currency', op.currency,
+        'payment_ref', op.payment_ref, 'reason', op.reason));
+END
+$$;
+
 CREATE OR REPLACE FUNCTION stay_internal.settle_disbursement(d stay_internal.disbursement, op stay_internal.operation)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
