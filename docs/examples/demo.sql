@@ -1,4 +1,4 @@
--- From a city's files to a paid booking.  "make demo" runs this in psql.
+-- From a city's files to a paid host.  "make demo" runs this in psql.
 --
 -- It needs the table files (listings bytea, calendar bytea), which city.sql can
 -- make, and the variables currency, time_zone and clock.  The calls between
@@ -140,6 +140,47 @@ SELECT name, occurred_at, payload->'guest_id' AS guest_id, payload->'total' AS t
 FROM stay.events WHERE payload->'booking_id' = :'booking_id' ORDER BY event_id;
 :hide
 CALL pg_temp.expect(:ROW_COUNT = 2, 'an event for the hold and one for the confirmation');
+
+\echo '== Guest 7 thinks again. A preview gives the refund, and cancel can insist on it.'
+:show
+SELECT refund, currency, free_cancellation_until FROM stay.preview_cancellation(:booking_id);
+:hide
+\gset preview_
+:show
+SELECT * FROM stay.cancel(:booking_id, expected_refund => :preview_refund);
+:hide
+\gset cancel_
+CALL pg_temp.expect(:'cancel_state' = 'cancelled' AND :cancel_refund = :preview_refund, 'the refund of the preview');
+
+\echo '== The application collected that money, so it pays the refund, and says so.'
+:show
+SELECT kind, amount, payment_ref, r.outcome
+FROM stay.disbursements, stay.report_disbursement(disbursement_id, 'refund-1') r WHERE status = 'due';
+:hide
+
+\echo '== Guest 8 now gets the nights, and pays through the sandbox provider, which tick drives.'
+:show
+SELECT stay.enable_sandbox();
+SELECT h.booking_id, p.status
+FROM stay.hold('checkout-2', :listing_id, 8, :'check_in', :'check_out', guests => 2) h,
+     stay.pay('pay-2', h.booking_id, 'a test card') p;
+SELECT stay.tick() > 0 AS worked;
+SELECT state, status FROM stay.bookings, stay.payment_status(booking_id) WHERE guest_id = 8;
+:hide
+\gset paid_
+CALL pg_temp.expect(:'paid_state' = 'confirmed', 'the sandbox to pay for the booking');
+SELECT host_id, check_out + 2 AS later FROM stay.bookings WHERE guest_id = 8 \gset
+
+\echo '== After the stay the host is paid, and the provider is left with the fees.'
+:show
+SELECT stay.set_host(:host_id, 'a bank account', verified => true, provider => 'sandbox');
+SET stay.clock = :'later';
+SELECT stay.tick() > 0 AS worked;
+SELECT kind, status, amount, net FROM stay.sandbox_transactions ORDER BY provider_ref;
+:hide
+SELECT sum(net) AS held, count(*) FILTER (WHERE kind = 'payout') AS payouts FROM stay.sandbox_transactions \gset
+SELECT stay.balance('provider:sandbox', :'currency') AS by_ledger \gset
+CALL pg_temp.expect(:payouts = 1 AND :held + :by_ledger = 0, 'a payout, and the provider''s books to equal the ledger');
 
 \echo '== No guarantee is broken.'
 \pset footer on
