@@ -60,6 +60,15 @@ CALL list(3, 'longitude => -179.9, latitude => -16.8');
 CALL book(5, 3, '2027-03-13', '2027-03-16');
 SELECT stay.declare_waiver('cyclone', ST_MakeEnvelope(177, -19, 181, -16, 4326), '[2027-03-12,2027-03-16)');
 
+-- Adding one of its nights afterwards does not get a stay waived.
+SET ROLE stay_app;
+CALL book(6, 2, '2027-03-17', '2027-03-20');
+CALL given($$declare_waiver('fog', ST_MakeEnvelope(-9, 38, -8, 39, 4326), '[2027-03-20,2027-03-21)')$$);
+CALL at('2027-03-10 19:00');
+CALL given($$alter_booking('k', booking(6), '2027-03-17', '2027-03-21')$$, $$confirm(booking(6), 'more')$$);
+SELECT check_out, refund_at(6, stay.now()) FROM stay.bookings WHERE guest_id = 6;
+SET ROLE stay_admin;
+
 SELECT violations();
 
 \i test/lib/error_of.sql

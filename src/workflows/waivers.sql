@@ -21,14 +21,19 @@ RETURN CASE WHEN ST_GeometryType(area) NOT IN ('ST_Polygon', 'ST_MultiPolygon')
             WHEN ST_IsEmpty(area) THEN 'must not be empty'
             WHEN NOT ST_IsValid(area, 0) THEN 'is not valid: ' || ST_IsValidReason(area) END;
 
--- By the waiver of this name, or with none by any.
+-- By the waiver of this name, or with none by any.  A guest cannot escape a policy by
+-- moving into a waiver that is already declared.
 CREATE OR REPLACE FUNCTION stay_internal.is_waived(b stay_internal.booking, waiver text DEFAULT NULL)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM stay_internal.waiver w, stay_internal.listing l
                    WHERE w.lifted_at IS NULL AND (waiver IS NULL OR w.name = waiver)
                      AND w.nights && daterange(b.check_in, b.check_out)
-                     AND l.listing_id = b.listing_id AND stay_internal.covers(w.area, l.longitude, l.latitude));
+                     AND l.listing_id = b.listing_id AND stay_internal.covers(w.area, l.longitude, l.latitude)
+                     AND NOT EXISTS (SELECT FROM stay_internal.alteration a
+                                     WHERE a.booking_id = b.booking_id AND a.status = 'applied'
+                                       AND a.created_at > w.declared_at
+                                       AND NOT w.nights && daterange(a.old_check_in, a.old_check_out)));
 END
 $$;
 
@@ -46,7 +51,8 @@ BEGIN
     END IF;
 
     INSERT INTO stay_internal.waiver VALUES (waiver, stay.now(), NULL, nights, area)
-    ON CONFLICT ON CONSTRAINT waiver_pkey DO UPDATE SET nights = nights, area = area, lifted_at = NULL;
+    ON CONFLICT ON CONSTRAINT waiver_pkey DO UPDATE
+    SET nights = nights, area = area, declared_at = stay.now(), lifted_at = NULL;
 
     -- It takes no guard: the batches look at each booking again.
     WITH covered AS (
