@@ -77,6 +77,14 @@ SELECT count(pg_temp.day(day, 2, 'failed')) FROM unnest('{2027-03-04,2027-03-05,
 SELECT guest_id, state, cancelled_by, march(listing_id), ledger(guest_id) FROM stay.bookings WHERE guest_id IN (2, 3) ORDER BY 1;
 SELECT outcome, refunds(3) FROM stay.confirm(booking(3), 'too late');
 
+-- If nothing ran until the stay was over, the balance is still owed, and is asked for once a day.
+CALL given($$hold('k', 1, 9, '2027-06-01', '2027-06-03')$$);
+SELECT outcome FROM stay.set_deposit(booking(9), 50, '2027-05-01');
+SELECT state FROM stay.confirm(booking(9), 'half');
+SELECT count(pg_temp.day(day, 9, 'failed')) FROM unnest('{2027-06-10,2027-06-11,2027-06-11,2027-06-20}'::date[]) day;
+SELECT outcome, state FROM stay.confirm(booking(9), 'the rest', 11000);
+SELECT (pg_temp.day('2027-06-25', 9, 'failed')).state, events(9);
+
 SELECT violations();
 
 \i test/lib/error_of.sql

@@ -44,8 +44,9 @@ DECLARE
 BEGIN
     UPDATE stay_internal.deposit d
     SET give_up_at = coalesce(d.give_up_at, last_chance),
-        ask_at = greatest(stay.now() + interval '10 minutes',
-                          least(stay.now() + interval '24 hours', coalesce(d.give_up_at, last_chance)))
+        ask_at = greatest(stay.now() + interval '10 minutes', least(
+            stay.now() + interval '24 hours',
+            CASE WHEN b.ends_at > stay.now() THEN coalesce(d.give_up_at, last_chance) END))
     WHERE d.booking_id = b.booking_id RETURNING * INTO deposit;
     RETURN deposit;
 END

@@ -28,22 +28,25 @@ END
 $$;
 
 -- Asks for a balance that is due, or cancels for want of it.  The policy is read
--- as of when that was to happen, however late this is.
+-- as of when that was to happen, however late this is.  A stay that is over,
+-- because a provider left its balance in doubt until then, is only asked for daily.
 CREATE OR REPLACE FUNCTION stay_internal.chase_balance(b stay_internal.booking)
 RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
 DECLARE
+    is_over constant boolean := b.ends_at <= stay.now();
     deposit constant stay_internal.deposit := stay_internal.note_balance_asked(b);
 BEGIN
     IF stay_internal.is_charging(b.booking_id) THEN
         RETURN b;
-    ELSIF deposit.give_up_at <= stay.now() THEN
+    ELSIF deposit.give_up_at <= stay.now() AND NOT is_over THEN
         RETURN stay_internal.end_early(b, 'cancelled', 'nonpayment', deposit.give_up_at);
     END IF;
 
     PERFORM stay_internal.emit('booking.balance_due', jsonb_build_object(
         'booking_id', b.booking_id, 'listing_id', b.listing_id, 'guest_id', b.guest_id,
         'amount', stay_internal.amount_due(b, stay_internal.find_bill(b.booking_id)), 'currency', b.guest_currency,
-        'cancel_at', to_char(deposit.give_up_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"+00:00"')));
+        'cancel_at', CASE WHEN NOT is_over
+                          THEN to_char(deposit.give_up_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"+00:00"') END));
     PERFORM stay_internal.charge_again(b);
     RETURN b;
 END
@@ -77,13 +80,8 @@ BEGIN
             PERFORM stay_internal.review_charges(b);
         END IF;
     WHEN 'balance' THEN
-        IF NOT EXISTS (SELECT FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id AND d.ask_at <= stay.now()) THEN
-            RETURN;
-        ELSIF stay_internal.state_now(b.state, b.expires_at, b.ends_at) = 'confirmed' THEN
-            PERFORM stay_internal.chase_balance(b);
-        ELSE
-            PERFORM stay_internal.schedule_balance(b, false);
-        END IF;
+        PERFORM stay_internal.chase_balance(b)
+        FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id AND d.ask_at <= stay.now();
     WHEN 'over' THEN
         PERFORM stay_internal.move_booking(b, 'completed', NULL) WHERE b.state = 'confirmed' AND b.ends_at <= stay.now();
     END CASE;

@@ -47,7 +47,7 @@ my $answers = answers($node, 'original');
 my $found = found_by_quote($node, 'original');
 unlike($contents, qr/^[\w.]+\|0\|/m, 'every table has rows, and every sequence has been used');
 is( ask($node, 'original', 'SELECT state FROM stay.bookings ORDER BY listing_id') =~ tr/\n/ /r,
-	'confirmed hold expired expired pending_host declined hold',
+	'confirmed hold expired expired pending_host declined hold confirmed cancelled confirmed hold',
 	'there are bookings in every state');
 
 # Of 150 listings, 4 are taken, 13 blocked, 1 unlisted and 1 has moved away.
@@ -89,13 +89,13 @@ for my $name (sort keys %restores)
 	is(answers($node, $database), $answers, "$name: the same answers, balances and settings");
 	is(found_by_search($node, $database), $found, "$name: search is right at once");
 
-	# 300.00 with a fee of 12%.  Four payments and a refund were posted before the top-ups.
+	# 300.00 with a fee of 12%.  Ten transactions of bookings were posted before the top-ups.
 	is( ask($node, $database, q{
 			SELECT outcome, booking_id, state, total FROM stay.hold('first', 1, 1, '2027-03-12', '2027-03-15');
 			SELECT outcome FROM stay.confirm(1025, 'pay-1');
 			SELECT outcome FROM stay.confirm(1025, 'again');
 			SELECT stay.transfer('top-up-1', 'bank', 'wallet', 3, 'EUR');}),
-		"ok|1025|confirmed|33600\nok\nalready_paid\n6",
+		"ok|1025|confirmed|33600\nok\nalready_paid\n11",
 		"$name: retries return the first results");
 	is(ask($node, $database, q{SELECT stay.balance('wallet', 'EUR'), stay.balance('guest:1', 'EUR')}),
 		'3300|-67200', "$name: and move no money");
@@ -113,14 +113,14 @@ for my $name (sort keys %restores)
 		"$name: tick builds the tiles");
 	is(found_by_search($node, $database), $found, "$name: search is right on them");
 
-	# The eighth booking, in bucket 1, and a transaction after the 1,105 old ones and its payment.
+	# The twelfth booking, in bucket 1, and a transaction after the 1,110 old ones and its payment.
 	is( ask($node, $database, q{
 			SELECT outcome FROM stay.hold('rival', 2, 50, '2027-03-12', '2027-03-15');
 			SELECT c.booking_id, c.state, c.total
 			FROM stay.hold('new', 1, 50, '2027-05-01', '2027-05-02') h, stay.confirm(h.booking_id, 'new') c;
-			SELECT stay.transfer('new', 'wallet', 'bank', 3300, 'EUR') > 1106;
+			SELECT stay.transfer('new', 'wallet', 'bank', 3300, 'EUR') > 1111;
 			SELECT count(*) FROM stay.check_invariants();}),
-		"unavailable\n8193|confirmed|11200\nt\n0",
+		"unavailable\n12289|confirmed|11200\nt\n0",
 		"$name: old holds stand, and new ids follow the old");
 }
 

@@ -58,7 +58,7 @@ run_crowd('two days', 240);
 run_crowd('a few hours', 40, isolation => $_, minutes => 1) for 'repeatable read', 'serializable';
 
 # The faults end, and the last guests leave.  The operator retries what has failed
-# for good, and collects any balance that was in doubt for the whole of its stay.
+# for good, and a guest whose stay is over but whose card fails pays in another way.
 set_faults();
 sql(<<'SQL');
 DO $$ BEGIN
