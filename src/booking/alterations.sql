@@ -58,6 +58,7 @@ RETURNS stay_internal.alteration LANGUAGE plpgsql AS $$
 BEGIN
     a.alteration_id := nextval('stay_internal.alteration_id');
     a.expires_at := stay_internal.alteration_deadline(a);
+    a.created_turn := nextval('stay_internal.turn');
     INSERT INTO stay_internal.alteration SELECT a.*;
 
     IF EXISTS (SELECT FROM unnest(stay_internal.added_nights(a)) r
@@ -118,7 +119,8 @@ BEGIN
         policy_check_in = b.policy_check_in, ends_at = b.ends_at
     WHERE s.booking_id = b.booking_id;
 
-    UPDATE stay_internal.alteration s SET status = 'applied', ended_at = stay.now(), time_left = NULL
+    UPDATE stay_internal.alteration s
+    SET status = 'applied', ended_at = stay.now(), ended_turn = nextval('stay_internal.turn'), time_left = NULL
     WHERE s.alteration_id = a.alteration_id RETURNING * INTO a;
     PERFORM stay_internal.emit_alteration('alteration.applied', b, a);
     RETURN b;
@@ -134,7 +136,8 @@ BEGIN
     FROM unnest(stay_internal.added_nights(a)) r;
 
     UPDATE stay_internal.alteration s
-    SET status = new_status, accepted = a.accepted, ended_at = least(stay.now(), s.expires_at), time_left = NULL
+    SET status = new_status, accepted = a.accepted, ended_at = least(stay.now(), s.expires_at),
+        ended_turn = nextval('stay_internal.turn'), time_left = NULL
     WHERE s.alteration_id = a.alteration_id RETURNING * INTO a;
     PERFORM stay_internal.emit_alteration('alteration.' || new_status, b, a);
 END

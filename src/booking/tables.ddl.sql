@@ -64,6 +64,11 @@ CREATE INDEX booking_open ON stay_internal.booking (guest_id, expires_at)
     WHERE state = 'hold' OR state = 'pending_host';
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.booking', '');
 
+-- Times can tie, in one call or under a fixed clock, so whatever happens to a
+-- booking or its money also draws a turn.  Histories and statements go by it.
+CREATE SEQUENCE stay_internal.turn;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.turn', '');
+
 -- Each move after the hold itself, whose time is the booking's created_at.
 CREATE TABLE stay_internal.booking_history (
     booking_id bigint,
@@ -71,6 +76,7 @@ CREATE TABLE stay_internal.booking_history (
     moved_at   timestamptz NOT NULL,
     step       integer,
     state      text COLLATE "C" NOT NULL,
+    turn       bigint NOT NULL DEFAULT nextval('stay_internal.turn'),
     PRIMARY KEY (booking_id, step)
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.booking_history', '');
@@ -100,6 +106,8 @@ CREATE TABLE stay_internal.alteration (
     expires_at     timestamptz NOT NULL, -- apply_by while a provider is at work
     time_left      interval,             -- for when it is done
     ended_at       timestamptz,
+    created_turn   bigint NOT NULL,
+    ended_turn     bigint,
     old_check_in   date NOT NULL,
     old_check_out  date NOT NULL,
     old_guests     integer NOT NULL,

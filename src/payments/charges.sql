@@ -54,7 +54,9 @@ BEGIN
     UPDATE stay_internal.charge s
     SET status = new_status, provider_ref = c.provider_ref, authorized_at = c.authorized_at,
         decline_reason = CASE new_status WHEN 'failed' THEN c.decline_reason END,
-        client_action = CASE new_status WHEN 'requires_action' THEN c.client_action END
+        client_action = CASE new_status WHEN 'requires_action' THEN c.client_action END,
+        failed_at = CASE new_status WHEN 'failed' THEN stay.now() END,
+        failed_turn = CASE new_status WHEN 'failed' THEN nextval('stay_internal.turn') END
     WHERE s.charge_id = c.charge_id;
 
     IF new_status IN ('failed', 'requires_action') AND new_status <> c.status THEN

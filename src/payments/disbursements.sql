@@ -87,6 +87,7 @@ BEGIN
     d.disbursement_id := coalesce(d.disbursement_id, nextval('stay_internal.disbursement_id'));
     d.withheld := coalesce(d.withheld, 0);
     d.created_at := stay.now();
+    d.turn := nextval('stay_internal.turn');
     d.failures := 0;
     PERFORM stay_internal.emit_disbursement('due', stay_internal.pursue(d));
 END
@@ -111,6 +112,7 @@ CREATE OR REPLACE FUNCTION stay_internal.record_paid(d stay_internal.disbursemen
 RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
     r.paid_at := stay.now();
+    r.paid_turn := nextval('stay_internal.turn');
     r.is_extra := d.status = 'paid';
     INSERT INTO stay_internal.remittance SELECT r.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
@@ -138,8 +140,10 @@ CREATE OR REPLACE FUNCTION stay_internal.record_failed(d stay_internal.disbursem
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     r.failed_at := stay.now();
+    r.failed_turn := nextval('stay_internal.turn');
     INSERT INTO stay_internal.remittance AS s SELECT r.*
-    ON CONFLICT ON CONSTRAINT remittance_pkey DO UPDATE SET failed_at = r.failed_at, failure = r.failure
+    ON CONFLICT ON CONSTRAINT remittance_pkey DO UPDATE
+    SET failed_at = r.failed_at, failed_turn = r.failed_turn, failure = r.failure
     WHERE s.failed_at IS NULL
     RETURNING * INTO r;
     IF NOT FOUND THEN
@@ -176,7 +180,8 @@ BEGIN
     -- It may speak of a try that a provider made, or is making.
     SELECT o.key::text, o.provider INTO r.key, r.provider FROM stay_internal.operation o
     WHERE o.disbursement_id = disbursement_id AND o.provider_ref = provider_ref;
-    r := ROW(disbursement_id, NULL, NULL, coalesce(r.key, provider_ref), provider_ref, r.provider, left(failure, 1000), NULL);
+    r := ROW(disbursement_id, NULL, NULL, coalesce(r.key, provider_ref), provider_ref, r.provider, left(failure, 1000),
+             NULL, NULL, NULL);
 
     IF failure IS NULL THEN
         RETURN ROW(stay_internal.record_paid(d, r));

@@ -96,7 +96,8 @@ CREATE OR REPLACE FUNCTION stay_internal.record_payment(p stay_internal.payment)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO stay_internal.payment
-    SELECT p.booking_id, p.listing_id, p.amount, 0, stay.now(), count(*) + 1, p.provider_ref, p.provider, p.currency, p.outcome
+    SELECT p.booking_id, p.listing_id, p.amount, 0, stay.now(), count(*) + 1, p.provider_ref, p.provider, p.currency,
+           p.outcome, p.turn
     FROM stay_internal.payment s WHERE s.booking_id = p.booking_id
     ON CONFLICT ON CONSTRAINT payment_pkey DO NOTHING;
 
@@ -156,6 +157,7 @@ CREATE OR REPLACE FUNCTION stay_internal.receive_payment(
     b stay_internal.booking, provider text, provider_ref text, amount bigint, currency text)
 RETURNS stay_internal.receipt LANGUAGE plpgsql AS $$
 DECLARE
+    turn constant bigint := nextval('stay_internal.turn'); -- before the move that it brings about
     outcome text;
     bill stay_internal.bill;
     due bigint;
@@ -190,7 +192,7 @@ BEGIN
         outcome := CASE WHEN stay_internal.keep_alteration(a) THEN 'ok' ELSE 'refund_due' END;
     END IF;
 
-    p := ROW(b.booking_id, b.listing_id, amount, 0, NULL, NULL, provider_ref, provider, currency, outcome);
+    p := ROW(b.booking_id, b.listing_id, amount, 0, NULL, NULL, provider_ref, provider, currency, outcome, turn);
     PERFORM stay_internal.record_payment(p);
     IF outcome = 'ok' THEN
         b := stay_internal.use_payment(b, bill, a, p);

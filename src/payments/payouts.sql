@@ -18,7 +18,7 @@ RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF amount <> 0 THEN
         INSERT INTO stay_internal.earning
-        VALUES (nextval('stay_internal.earning_id'), b.host_id, b.booking_id, amount, stay.now(), due_at, NULL, false,
+        VALUES (nextval('stay_internal.turn'), b.host_id, b.booking_id, amount, stay.now(), due_at, NULL, false,
                 b.currency);
     END IF;
 END

@@ -56,7 +56,9 @@ CREATE TABLE stay_internal.charge (
     payment_method text NOT NULL,
     provider_ref   text COLLATE "C",
     decline_reason text,
-    client_action  jsonb
+    client_action  jsonb,
+    failed_at      timestamptz,
+    failed_turn    bigint
 );
 CREATE INDEX charge_booking ON stay_internal.charge (booking_id, charge_id);
 CREATE UNIQUE INDEX charge_ref ON stay_internal.charge (provider_ref) WHERE provider_ref IS NOT NULL;

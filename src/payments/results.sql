@@ -101,7 +101,7 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     r constant stay_internal.remittance := ROW(
         d.disbursement_id, NULL, NULL, op.key::text, op.provider_ref, op.provider,
-        CASE op.state WHEN 'failed' THEN coalesce(op.reason, 'failed') END, NULL);
+        CASE op.state WHEN 'failed' THEN coalesce(op.reason, 'failed') END, NULL, NULL, NULL);
 BEGIN
     IF op.state = 'succeeded' THEN
         PERFORM stay_internal.record_paid(d, r);

@@ -23,6 +23,7 @@ CREATE TABLE stay_internal.payment (
     provider     text COLLATE "C", -- NULL if the application collected it
     currency     text NOT NULL,
     outcome      text NOT NULL,
+    turn         bigint NOT NULL DEFAULT nextval('stay_internal.turn'),
     CONSTRAINT never_refunded_twice CHECK (refunded BETWEEN 0 AND amount)
 );
 CREATE UNIQUE INDEX payment_booking ON stay_internal.payment (booking_id, step);
@@ -75,6 +76,7 @@ CREATE TABLE stay_internal.disbursement (
     withheld        bigint NOT NULL, -- from a payout, besides the amount
     created_at      timestamptz NOT NULL,
     paid_at         timestamptz,
+    turn            bigint NOT NULL DEFAULT nextval('stay_internal.turn'),
     failures        integer NOT NULL, -- since it was last started
     kind            text COLLATE "C" NOT NULL, -- refund or payout
     status          text COLLATE "C" NOT NULL, -- due, processing, waiting, failed or paid
@@ -101,6 +103,8 @@ CREATE TABLE stay_internal.remittance (
     provider        text COLLATE "C", -- NULL if the application paid it
     failure         text,
     is_extra        boolean, -- it was paid when another had been
+    paid_turn       bigint,
+    failed_turn     bigint,
     PRIMARY KEY (disbursement_id, key)
 );
 CREATE INDEX remittance_ref ON stay_internal.remittance (provider_ref);
@@ -117,12 +121,9 @@ CREATE TABLE stay_internal.host (
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.host', '');
 
-CREATE SEQUENCE stay_internal.earning_id;
-SELECT pg_catalog.pg_extension_config_dump('stay_internal.earning_id', '');
-
 -- Each change, up or down, in a host's share of a booking; see payouts.sql.
 CREATE TABLE stay_internal.earning (
-    earning_id bigint PRIMARY KEY,
+    earning_id bigint PRIMARY KEY, -- its turn
     host_id    bigint NOT NULL,
     booking_id bigint,
     amount     bigint NOT NULL,
