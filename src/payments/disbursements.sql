@@ -2,7 +2,7 @@
 -- pays it, and it is posted when it is reported paid.  Callers lock the row.
 
 CREATE OR REPLACE VIEW stay.disbursements AS
-SELECT disbursement_id, kind COLLATE "default", status COLLATE "default", payee_id, amount, currency,
+SELECT disbursement_id, kind, status, payee_id, amount, currency,
        booking_id, payment_ref COLLATE "default", reason, destination, withheld, provider COLLATE "default",
        failure, created_at, paid_at
 FROM stay_internal.disbursement;
