@@ -216,22 +216,26 @@ booking_emit(const char *event, const Booking *booking)
 	event_emit(event, JsonbValueToJsonb(pushJsonbValue(&json, WJB_END_OBJECT, NULL)));
 }
 
+void
+booking_emit_stored(const char *event, int64 id)
+{
+	RowScan *scan = scan_open(&booking_table, "booking_pkey");
+	Booking booking;
+
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(id));
+	if (!scan_next(scan))
+		elog(ERROR, "booking %lld is missing", (long long) id);
+	decode_booking(scan, &booking);
+	scan_close(scan);
+	booking_emit(event, &booking);
+}
+
 PG_FUNCTION_INFO_V1(stay_emit_booking);
 Datum
 stay_emit_booking(PG_FUNCTION_ARGS)
 {
-	RowScan *scan;
-	Booking booking;
-
 	writes_begin();
-	scan = scan_open(&booking_table, "booking_pkey");
-	scan_where(scan, 1, BTEqualStrategyNumber, PG_GETARG_DATUM(1));
-	if (!scan_next(scan))
-		elog(ERROR, "booking %lld is missing", (long long) PG_GETARG_INT64(1));
-	decode_booking(scan, &booking);
-	scan_close(scan);
-
-	booking_emit(text_to_cstring(PG_GETARG_TEXT_PP(0)), &booking);
+	booking_emit_stored(text_to_cstring(PG_GETARG_TEXT_PP(0)), PG_GETARG_INT64(1));
 	writes_end();
 	PG_RETURN_VOID();
 }

@@ -50,5 +50,6 @@ extern bool booking_find_by_key(const Request *request, Booking *booking);
 extern bool guest_has_holds(int64 guest_id, int64 count);
 extern GuardResult guest_guard_take(int64 guest_id);
 extern void booking_emit(const char *event, const Booking *booking);
+extern void booking_emit_stored(const char *event, int64 id);
 
 #endif

@@ -1,20 +1,4 @@
--- The states of a booking, and the moves between them.
-
-CREATE OR REPLACE VIEW stay_internal.booking_move (from_state, to_state, event) AS
-VALUES ('hold',         'confirmed',    'booking.confirmed'),
-       ('hold',         'pending_host', 'booking.requested'),
-       ('hold',         'expired',      'booking.expired'),
-       ('hold',         'cancelled',    'booking.cancelled'),
-       ('expired',      'hold',         'booking.held'),
-       ('expired',      'confirmed',    'booking.confirmed'),
-       ('expired',      'pending_host', 'booking.requested'),
-       ('pending_host', 'confirmed',    'booking.confirmed'),
-       ('pending_host', 'hold',         'booking.payment_required'),
-       ('pending_host', 'declined',     'booking.declined'),
-       ('pending_host', 'expired',      'booking.expired'),
-       ('pending_host', 'cancelled',    'booking.cancelled'),
-       ('confirmed',    'completed',    'booking.completed'),
-       ('confirmed',    'cancelled',    'booking.cancelled');
+-- Reading, locking and moving bookings.  The moves that are allowed are in states.c.
 
 -- A booking expires, or is completed, when its time comes, whether or not it has been swept.
 CREATE OR REPLACE FUNCTION stay_internal.state_now(state text, expires_at timestamptz, ends_at timestamptz)
@@ -55,12 +39,11 @@ RETURNS void LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_emit_booking';
 
 CREATE OR REPLACE FUNCTION stay_internal.find_booking(booking_id bigint)
 RETURNS stay_internal.booking LANGUAGE plpgsql STABLE AS $$
-#variable_conflict use_variable
 DECLARE
-    booking stay_internal.booking;
+    booking constant stay_internal.booking :=
+        stay_internal.find_row(NULL::stay_internal.booking, 'stay_internal.booking_pkey', booking_id);
 BEGIN
-    SELECT * INTO booking FROM stay_internal.booking b WHERE b.booking_id = booking_id;
-    IF NOT FOUND THEN
+    IF booking.booking_id IS NULL THEN
         PERFORM stay_internal.require('booking_id', booking_id);
         RAISE USING ERRCODE = 'ST001', MESSAGE = format('booking %s does not exist', booking_id);
     END IF;
@@ -68,14 +51,19 @@ BEGIN
 END
 $$;
 
+-- False if there is no such booking.
+CREATE OR REPLACE FUNCTION stay_internal.lock_listing_of(booking_id bigint) RETURNS boolean
+    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_lock_listing_of';
+
 -- Takes the guard of a booking's listing, and returns the booking as it then is.
 CREATE OR REPLACE FUNCTION stay_internal.lock_booking(booking_id bigint)
 RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
-#variable_conflict use_variable
 BEGIN
-    PERFORM stay_internal.lock_listing(b.listing_id)
-    FROM stay_internal.booking b WHERE b.booking_id = booking_id;
-    RETURN stay_internal.find_booking(booking_id);
+    IF stay_internal.lock_listing_of(booking_id) THEN
+        RETURN stay_internal.find_booking(booking_id);
+    END IF;
+    PERFORM stay_internal.require('booking_id', booking_id);
+    RAISE USING ERRCODE = 'ST001', MESSAGE = format('booking %s does not exist', booking_id);
 END
 $$;
 
@@ -83,34 +71,7 @@ $$;
 -- put in accepted_at, cancelled_by and spent_nights is stored too.
 CREATE OR REPLACE FUNCTION stay_internal.move_booking(
     booking stay_internal.booking, to_state text, expires_at timestamptz)
-RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
-#variable_conflict use_variable
-DECLARE
-    event constant text := (SELECT m.event FROM stay_internal.booking_move m
-                            WHERE m.from_state = booking.state AND m.to_state = to_state);
-BEGIN
-    IF event IS NULL THEN
-        RAISE internal_error USING MESSAGE = format(
-            'booking %s cannot move from %s to %s', booking.booking_id, booking.state, to_state);
-    END IF;
-
-    UPDATE stay_internal.booking b
-    SET state = to_state, expires_at = expires_at, time_left = NULL, accepted_at = booking.accepted_at,
-        cancelled_by = booking.cancelled_by, spent_nights = booking.spent_nights,
-        requested_at = CASE to_state WHEN 'pending_host' THEN stay.now() ELSE b.requested_at END,
-        ends_at = CASE WHEN to_state IN ('confirmed', 'completed')
-                       THEN stay_internal.instant(b.check_out, b.check_in_time, b.time_zone) END
-    WHERE b.booking_id = booking.booking_id
-    RETURNING * INTO booking;
-
-    INSERT INTO stay_internal.booking_history
-    SELECT booking.booking_id, booking.listing_id, stay.now(), count(*) + 1, to_state
-    FROM stay_internal.booking_history h WHERE h.booking_id = booking.booking_id;
-
-    PERFORM stay_internal.emit_booking(event, booking.booking_id);
-    RETURN booking;
-END
-$$;
+RETURNS stay_internal.booking LANGUAGE c AS 'MODULE_PATHNAME', 'stay_move_booking';
 
 -- Frees a booking's nights, but for those that are spent, and moves it to a last state.
 CREATE OR REPLACE FUNCTION stay_internal.end_booking(booking stay_internal.booking, to_state text)

@@ -76,7 +76,7 @@ CREATE TABLE stay_internal.booking_history (
     moved_at   timestamptz NOT NULL,
     step       integer,
     state      text COLLATE "C" NOT NULL,
-    turn       bigint NOT NULL DEFAULT nextval('stay_internal.turn'),
+    turn       bigint NOT NULL,
     PRIMARY KEY (booking_id, step)
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.booking_history', '');

@@ -76,10 +76,11 @@ internal_relation(const char *name)
 Relation
 internal_table_open(Table *table, LOCKMODE mode)
 {
-	Oid relid = internal_relation(table->name);
+	Oid relid = table->name ? internal_relation(table->name) : table->relid;
 	Relation heap = table_open(relid, mode);
 
-	if (table->relid != relid || table->natts != RelationGetNumberOfAttributes(heap))
+	if (table->name &&
+		(table->relid != relid || table->natts != RelationGetNumberOfAttributes(heap)))
 	{
 		table->relid = InvalidOid;
 		for (int i = 0; i < TABLE_MAX_COLUMNS && table->columns[i]; i++)

@@ -33,7 +33,7 @@
  */
 typedef struct Table
 {
-	const char *name;
+	const char *name; /* or NULL, if the rest is filled in already */
 	const char *columns[TABLE_MAX_COLUMNS];
 
 	/* filled in on first use */
@@ -83,6 +83,7 @@ extern RegProcedure index_comparison(Relation index, AttrNumber column,
 
 /* scan.c */
 extern RowScan *scan_open(Table *table, const char *index);
+extern RowScan *scan_open_by_oid(Table *table, Oid index);
 extern void scan_where(RowScan *scan, AttrNumber index_column, StrategyNumber strategy,
 					   Datum value);
 extern bool scan_next(RowScan *scan);
@@ -128,6 +129,7 @@ extern RowWriter *writer_open(Table *table);
 extern void writer_insert(RowWriter *writer, const Row *row);
 extern bool writer_insert_if_new(RowWriter *writer, const Row *row);
 extern void writer_update(RowWriter *writer, RowScan *scan, int column, Datum value);
+extern Datum row_change(RowScan *scan, const Row *row, int first, int last);
 extern void row_replace(RowScan *scan, const Row *row);
 extern void writer_close(RowWriter *writer);
 extern void row_insert(Table *table, const Row *row);

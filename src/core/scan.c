@@ -17,12 +17,18 @@
 RowScan *
 scan_open(Table *table, const char *index)
 {
+	return scan_open_by_oid(table, index ? internal_relation(index) : InvalidOid);
+}
+
+RowScan *
+scan_open_by_oid(Table *table, Oid index)
+{
 	RowScan *scan = palloc(sizeof(RowScan));
 
 	scan->context = CurrentMemoryContext;
 	scan->table = table;
 	scan->heap = internal_table_open(table, AccessShareLock);
-	scan->index = index ? index_open(internal_relation(index), AccessShareLock) : NULL;
+	scan->index = OidIsValid(index) ? index_open(index, AccessShareLock) : NULL;
 	scan->slot = table_slot_create(scan->heap, NULL);
 	scan->index_scan = NULL;
 	scan->heap_scan = NULL;

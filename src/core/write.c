@@ -169,9 +169,8 @@ writer_insert_if_new(RowWriter *writer, const Row *row)
 	return inserted;
 }
 
-/* Changes a column of the scan's current row, which row_lock() has locked. */
-void
-writer_update(RowWriter *writer, RowScan *scan, int column, Datum value)
+static void
+update_columns(RowWriter *writer, RowScan *scan, const Row *row, int first, int last)
 {
 	MemoryContext caller = begin_row(writer, false);
 	TupleTableSlot *slot = writer->slot;
@@ -180,13 +179,43 @@ writer_update(RowWriter *writer, RowScan *scan, int column, Datum value)
 	slot_getallattrs(scan->slot);
 	memcpy(slot->tts_values, scan->slot->tts_values, natts * sizeof(Datum));
 	memcpy(slot->tts_isnull, scan->slot->tts_isnull, natts * sizeof(bool));
-	slot->tts_values[writer->table->attnums[column] - 1] = value;
-	slot->tts_isnull[writer->table->attnums[column] - 1] = false;
+	for (int i = first; i <= last; i++)
+	{
+		slot->tts_values[writer->table->attnums[i] - 1] = row->values[i];
+		slot->tts_isnull[writer->table->attnums[i] - 1] = row->nulls[i];
+	}
 	ExecStoreVirtualTuple(slot);
 
 	/* The EPQ state is for BEFORE UPDATE triggers, and such tables have none. */
 	ExecSimpleRelationUpdate(writer->target, writer->estate, NULL, scan->slot, slot);
 	MemoryContextSwitchTo(caller);
+}
+
+/* Changes a column of the scan's current row, which row_lock() has locked. */
+void
+writer_update(RowWriter *writer, RowScan *scan, int column, Datum value)
+{
+	Row row;
+
+	row.values[column] = value;
+	row.nulls[column] = false;
+	update_columns(writer, scan, &row, column, column);
+}
+
+/*
+ * Changes a run of columns of the scan's current row, which is locked or under a
+ * guard.  Returns the whole new row, as a value of the table's type.
+ */
+Datum
+row_change(RowScan *scan, const Row *row, int first, int last)
+{
+	RowWriter *writer = writer_open(scan->table);
+	Datum changed;
+
+	update_columns(writer, scan, row, first, last);
+	changed = ExecFetchSlotHeapTupleDatum(writer->slot);
+	writer_close(writer);
+	return changed;
 }
 
 /* Changes every column of the scan's current row, which is locked. */

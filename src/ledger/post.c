@@ -74,22 +74,24 @@ resolve_accounts(Posting *posting)
 		sorted[i] = &posting->legs[i];
 	qsort(sorted, posting->nlegs, sizeof(Leg *), compare_legs);
 
-	if (posting->key == NULL)
-		for (int i = 0; i < posting->nlegs; i++)
-		{
-			sorted[i]->account.allow_negative = true;
-			account_ensure(&sorted[i]->account);
-		}
-
 	scan = account_scan_open();
 	for (int i = 0; i < posting->nlegs; i++)
 	{
+		Account *account = &sorted[i]->account;
 		Change *change;
 
 		if (i == 0 || compare_legs(&sorted[i - 1], &sorted[i]) != 0)
 		{
-			account_get(scan, &sorted[i]->account);
-			changes.items[changes.count++] = (Change){sorted[i]->account, 0};
+			if (!account_find(scan, account))
+			{
+				scan_close(scan);
+				account->allow_negative = true;
+				if (posting->key == NULL)
+					account_ensure(account);
+				scan = account_scan_open();
+				account_get(scan, account);
+			}
+			changes.items[changes.count++] = (Change){*account, 0};
 		}
 		change = &changes.items[changes.count - 1];
 		change->amount += sorted[i]->amount;

@@ -190,7 +190,46 @@ stay_occupy(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(is_free);
 }
 
-/* Logs that SQL has updated or deleted this row of occupancy. */
+static void
+log_occupancy_of(int64 listing_id, const Occupancy *occupancy)
+{
+	ListingReader *reader = reader_open();
+	Listing listing;
+
+	read_listing(reader, listing_id, &listing);
+	reader_close(reader);
+	log_occupancy(&listing, occupancy);
+}
+
+PG_FUNCTION_INFO_V1(stay_keep_nights);
+Datum
+stay_keep_nights(PG_FUNCTION_ARGS)
+{
+	DateADT check_out = PG_GETARG_DATEADT(2);
+	Row row = {{[COL_EXPIRES_AT] = PG_GETARG_DATUM(3)},
+			   {[COL_EXPIRES_AT] = PG_ARGISNULL(3)}};
+	ListingReader *reader;
+	RowScan *scan;
+	Occupancy occupancy;
+	bool kept;
+
+	writes_begin();
+	reader = reader_open();
+	scan = start_after(reader, PG_GETARG_INT64(0), check_out - 1);
+	kept = next_near(scan, (Nights){check_out - 1, check_out}, &occupancy) &&
+		   occupancy.booking_id == PG_GETARG_INT64(1) &&
+		   occupancy.nights.end == check_out;
+	if (kept)
+		row_change(scan, &row, COL_EXPIRES_AT, COL_EXPIRES_AT);
+	reader_close(reader);
+
+	if (kept)
+		log_occupancy_of(PG_GETARG_INT64(0), &occupancy);
+	writes_end();
+	PG_RETURN_BOOL(kept);
+}
+
+/* Logs that SQL has inserted or deleted this row of occupancy. */
 PG_FUNCTION_INFO_V1(stay_occupancy_changed);
 Datum
 stay_occupancy_changed(PG_FUNCTION_ARGS)
@@ -201,15 +240,10 @@ stay_occupancy_changed(PG_FUNCTION_ARGS)
 		.nights = {DatumGetDateADT(GetAttributeByName(row, "check_in", &isnull)),
 				   DatumGetDateADT(GetAttributeByName(row, "check_out", &isnull))},
 		.prep_nights = DatumGetInt32(GetAttributeByName(row, "prep_nights", &isnull))};
-	ListingReader *reader;
-	Listing listing;
 
 	writes_begin();
-	reader = reader_open();
-	read_listing(reader, DatumGetInt64(GetAttributeByName(row, "listing_id", &isnull)),
-				 &listing);
-	reader_close(reader);
-	log_occupancy(&listing, &occupancy);
+	log_occupancy_of(DatumGetInt64(GetAttributeByName(row, "listing_id", &isnull)),
+					 &occupancy);
 	writes_end();
 	PG_RETURN_VOID();
 }

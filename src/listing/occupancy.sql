@@ -12,22 +12,7 @@ RETURNS void LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_occupancy_changed';
 -- Gives a booking's nights another expiry, or none.  False if it has lost them.
 CREATE OR REPLACE FUNCTION stay_internal.keep_nights(
     listing_id bigint, booking_id bigint, check_out date, expires_at timestamptz)
-RETURNS boolean LANGUAGE plpgsql AS $$
-#variable_conflict use_variable
-DECLARE
-    kept stay_internal.occupancy;
-BEGIN
-    UPDATE stay_internal.occupancy o SET expires_at = expires_at
-    WHERE o.listing_id = listing_id AND o.check_out = check_out AND o.booking_id = booking_id
-    RETURNING * INTO kept;
-    IF NOT FOUND THEN
-        RETURN false;
-    END IF;
-
-    PERFORM stay_internal.occupancy_changed(kept);
-    RETURN true;
-END
-$$;
+RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME', 'stay_keep_nights';
 
 CREATE OR REPLACE FUNCTION stay_internal.release_nights(
     listing_id bigint, booking_id bigint, check_out date)

@@ -4,14 +4,9 @@
 
 -- A booking's bill.  Its booking_id is NULL until something has been paid.
 CREATE OR REPLACE FUNCTION stay_internal.find_bill(booking_id bigint)
-RETURNS stay_internal.bill LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    bill stay_internal.bill;
-BEGIN
-    SELECT * INTO bill FROM stay_internal.bill s WHERE s.booking_id = find_bill.booking_id;
-    RETURN CASE WHEN FOUND THEN bill ELSE '(,,0,0,0,0,0,0,0,,,,{})' END;
-END
-$$;
+RETURNS stay_internal.bill LANGUAGE sql STABLE
+RETURN coalesce(stay_internal.find_row(NULL::stay_internal.bill, 'stay_internal.bill_pkey', booking_id),
+                '(,,0,0,0,0,0,0,0,,,,{})');
 
 -- Shares out what has been paid.  While that is short of the price, each share
 -- is in proportion, and the host's takes the remainder.  The legs balance: the
@@ -103,7 +98,7 @@ BEGIN
     bill.booking_id := b.booking_id;
     bill.listing_id := b.listing_id;
     IF was.booking_id IS NULL THEN
-        INSERT INTO stay_internal.bill SELECT bill.*;
+        PERFORM stay_internal.insert_row(bill);
     ELSE
         UPDATE stay_internal.bill s
         SET paid = bill.paid, host_goodwill = bill.host_goodwill, platform_goodwill = bill.platform_goodwill,
@@ -113,9 +108,13 @@ BEGIN
     END IF;
 
     PERFORM stay_internal.post_legs(b.booking_id, coalesce(p.provider_ref, reason),
-                                    CASE WHEN p.amount > 0 THEN stay_internal.arrival(b, p) END || bill.shares, was.shares),
-            stay_internal.add_earning(b, bill.host_share - was.host_share, stay_internal.payout_time(b)),
-            stay_internal.add_earning(b, was.penalty - bill.penalty, stay.now());
+                                    CASE WHEN p.amount > 0 THEN stay_internal.arrival(b, p) END || bill.shares, was.shares);
+    IF bill.host_share <> was.host_share THEN
+        PERFORM stay_internal.add_earning(b, bill.host_share - was.host_share, stay_internal.payout_time(b));
+    END IF;
+    IF bill.penalty <> was.penalty THEN
+        PERFORM stay_internal.add_earning(b, was.penalty - bill.penalty, stay.now());
+    END IF;
     IF owed <> 0 THEN
         PERFORM stay_internal.refund_guest(b, owed, reason);
     END IF;

@@ -101,7 +101,7 @@ DECLARE
     c stay_internal.charge;
     at_work boolean := false;
 BEGIN
-    IF NOT EXISTS (SELECT FROM stay_internal.charge s WHERE s.booking_id = b.booking_id) THEN
+    IF stay_internal.find_row(c, 'stay_internal.charge_booking', b.booking_id) IS NULL THEN
         RETURN b;
     END IF;
     bill := stay_internal.find_bill(b.booking_id);

@@ -4,10 +4,9 @@
 CREATE OR REPLACE FUNCTION stay_internal.first_part(b stay_internal.booking)
 RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    part bigint;
+    part constant bigint := stay_internal.percent_of(b.total, (
+        stay_internal.find_row(NULL::stay_internal.deposit, 'stay_internal.deposit_pkey', b.booking_id)).percent);
 BEGIN
-    SELECT stay_internal.percent_of(b.total, d.percent) INTO part
-    FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id;
     RETURN CASE WHEN stay_internal.to_guest_currency(b, part) BETWEEN 1 AND b.guest_total - 1 THEN part ELSE b.total END;
 END
 $$;

@@ -13,11 +13,10 @@ CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON sta
 CREATE OR REPLACE FUNCTION stay_internal.payment_outcome(
     provider_ref text, booking_id bigint, amount bigint, currency text)
 RETURNS text LANGUAGE plpgsql AS $$
-#variable_conflict use_variable
 DECLARE
-    first stay_internal.payment;
+    first constant stay_internal.payment :=
+        stay_internal.find_row(NULL::stay_internal.payment, 'stay_internal.payment_pkey', provider_ref);
 BEGIN
-    SELECT * INTO first FROM stay_internal.payment p WHERE p.provider_ref = provider_ref;
     IF first.booking_id <> booking_id OR first.amount <> amount OR first.currency <> currency THEN
         RAISE USING ERRCODE = 'ST005',
             MESSAGE = format('provider_ref "%s" was used with other arguments', provider_ref),
@@ -95,13 +94,10 @@ END;
 CREATE OR REPLACE FUNCTION stay_internal.record_payment(p stay_internal.payment)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO stay_internal.payment
-    SELECT p.booking_id, p.listing_id, p.amount, 0, stay.now(), count(*) + 1, p.provider_ref, p.provider, p.currency,
-           p.outcome, p.turn
-    FROM stay_internal.payment s WHERE s.booking_id = p.booking_id
-    ON CONFLICT ON CONSTRAINT payment_pkey DO NOTHING;
+    p.received_at := stay.now();
+    p.step := 1 + coalesce((stay_internal.find_row(p, 'stay_internal.payment_booking', p.booking_id)).step, 0);
 
-    IF NOT FOUND THEN
+    IF NOT stay_internal.insert_row(p, if_new => true) THEN
         -- Only a booking under another guard can have come first, so this raises.
         PERFORM stay_internal.payment_outcome(p.provider_ref, p.booking_id, p.amount, p.currency);
         RAISE internal_error USING MESSAGE = format('payment "%s" was recorded twice', p.provider_ref);

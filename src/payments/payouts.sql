@@ -14,13 +14,11 @@ RETURN CASE b.state WHEN 'pending_host' THEN 'infinity'
             ELSE stay_internal.night_begins(b, b.check_in) + interval '24 hours' END;
 
 CREATE OR REPLACE FUNCTION stay_internal.add_earning(b stay_internal.booking, amount bigint, due_at timestamptz)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    IF amount <> 0 THEN
-        INSERT INTO stay_internal.earning
-        VALUES (nextval('stay_internal.turn'), b.host_id, b.booking_id, amount, stay.now(), due_at, NULL, false,
-                b.currency);
-    END IF;
+    RETURN stay_internal.insert_row(ROW(
+        nextval('stay_internal.turn'), b.host_id, b.booking_id, amount, stay.now(), due_at, NULL, false,
+        b.currency)::stay_internal.earning);
 END
 $$;
 
