@@ -12,17 +12,7 @@ SELECT booking_id, total FROM stay.hold('k', 1, 8, '2027-03-20', '2027-03-22');
 SELECT stay.tick();
 SELECT count(*) FROM stay.check_invariants();
 
--- What the check finds after the damage, which is then undone.
-CREATE FUNCTION findings(damage text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE damage;
-    RETURN QUERY SELECT concat_ws(': ', invariant, subject, detail) COLLATE "C"
-                 FROM stay.check_invariants() ORDER BY 1;
-    RAISE no_data_found;
-EXCEPTION WHEN no_data_found THEN
-END
-$$;
-SET search_path = public, stay_internal;
+\i test/lib/findings.sql
 ALTER TABLE occupancy DROP CONSTRAINT no_night_sold_twice;
 
 -- The hold moves onto the booking's last night, onto its prep night, and just clear of it.
@@ -67,3 +57,16 @@ SELECT findings('DELETE FROM tile');
 
 -- The ledger's own checks are part of the same call.
 SELECT findings($$INSERT INTO ledger_transaction VALUES (99)$$);
+
+-- An alteration holds a night at each end, which may touch its own booking but no other.
+SELECT status FROM stay.alter_booking('longer', 1025, '2027-03-11', '2027-03-16');
+SELECT findings('SELECT');
+SELECT findings($$SELECT arrive('2027-03-16')$$);
+SELECT findings($$DELETE FROM occupancy WHERE check_in = '2027-03-11'$$);
+SELECT findings($$UPDATE alteration SET status = 'withdrawn'$$);
+
+-- A stay that is cancelled after two nights keeps those.
+SET stay.clock = '2027-03-13 16:00+00';
+SELECT outcome FROM stay.cancel(1025);
+SELECT findings('SELECT');
+SELECT findings('DELETE FROM occupancy WHERE booking_id = 1025');
