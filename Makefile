@@ -7,7 +7,7 @@ EXTVERSION = 0.1.0
 
 # Lowest first: a module uses only those before it.
 STAY_MODULES = core nightset money ledger jobs listing booking payments \
-	reconciliation sandbox sync search ops workflows
+	reconciliation sandbox sync search ops reports workflows
 
 # Each module.mk adds its SQL files to SQL, in order.  A *.ddl.sql file runs
 # once, at install; the others can run again, as an upgrade does.  Privileges
@@ -45,7 +45,7 @@ $(OBJS): $(wildcard src/*/*.h)
 stay--$(EXTVERSION).sql: $(SQL) $(wildcard src/*/module.mk)
 	cat $(SQL) > $@
 
-.PHONY: test lint bench reference simulation demo psql
+.PHONY: test lint bench reference simulation demo psql replay
 test lint bench reference simulation:
 	@PG_CONFIG=$(call quote,$(PG_CONFIG)) $(ROOT)/scripts/$@.sh $(ONLY)
 
@@ -53,3 +53,7 @@ test lint bench reference simulation:
 demo psql:
 	@PG_CONFIG=$(call quote,$(PG_CONFIG)) CALLED_FROM=$(call quote,$(value PWD)) \
 		$(ROOT)/scripts/demo.sh $@ $(call quote,$(DEMO_DATA))
+
+replay:
+	@PG_CONFIG=$(call quote,$(PG_CONFIG)) CALLED_FROM=$(call quote,$(value PWD)) \
+		$(ROOT)/scripts/replay.sh $(call quote,$(DEMO_DATA))

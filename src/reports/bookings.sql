@@ -1,0 +1,66 @@
+-- Bookings as support staff and guests see them.  Amounts are in the guest's currency.
+
+-- A filter on booking_id passes through the window to each branch's index.
+CREATE OR REPLACE VIEW stay.booking_history AS
+SELECT h.booking_id, (row_number() OVER (PARTITION BY h.booking_id ORDER BY h.turn NULLS LAST, h.occurred_at))::integer AS step,
+       h.occurred_at, h.event COLLATE "default", h.amount, h.currency, h.detail COLLATE "default"
+FROM (
+    SELECT b.booking_id, 0::bigint, b.created_at, 'held',
+           b.guest_total - (SELECT coalesce(sum(a.difference), 0)::bigint FROM stay_internal.alteration a
+                            WHERE a.booking_id = b.booking_id AND a.status = 'applied'),
+           b.guest_currency, NULL
+    FROM stay_internal.booking b
+    UNION ALL
+    SELECT m.booking_id, m.turn, m.moved_at,
+           CASE m.state WHEN 'hold' THEN 'held' WHEN 'pending_host' THEN 'requested' ELSE m.state END, NULL, NULL,
+           CASE m.state WHEN 'cancelled' THEN b.cancelled_by END
+    FROM stay_internal.booking_history m JOIN stay_internal.booking b USING (booking_id)
+    UNION ALL
+    -- What time has done, and no sweep has recorded yet.
+    SELECT b.booking_id, NULL, coalesce(b.expires_at, b.ends_at), s.state, NULL, NULL, NULL
+    FROM stay_internal.booking b, LATERAL (SELECT stay_internal.state_now(b.state, b.expires_at, b.ends_at)) s (state)
+    WHERE s.state <> b.state
+    UNION ALL
+    SELECT a.booking_id, e.turn, e.occurred_at, 'alteration_' || e.what, a.difference, b.guest_currency,
+           format('%s to %s, for %s', to_char(a.check_in::timestamp, 'YYYY-MM-DD'),
+                  to_char(a.check_out::timestamp, 'YYYY-MM-DD'), a.guests)
+    FROM stay_internal.alteration a JOIN stay_internal.booking b USING (booking_id),
+         LATERAL (VALUES (a.created_turn, a.created_at, 'requested'),
+                         (a.ended_turn, coalesce(a.ended_at, a.expires_at),
+                          CASE WHEN a.status <> 'pending' THEN a.status WHEN a.expires_at <= stay.now() THEN 'expired' END)
+                 ) e (turn, occurred_at, what)
+    WHERE e.what IS NOT NULL
+    UNION ALL
+    SELECT c.booking_id, c.failed_turn, c.failed_at, 'payment_failed', c.amount, c.currency, c.decline_reason
+    FROM stay_internal.charge c WHERE c.status = 'failed'
+    UNION ALL
+    SELECT p.booking_id, p.turn, p.received_at, 'payment_received', p.amount, p.currency, p.provider_ref
+    FROM stay_internal.payment p
+    UNION ALL
+    SELECT d.booking_id, d.turn, d.created_at, 'refund_due', d.amount, d.currency, d.reason
+    FROM stay_internal.disbursement d WHERE d.kind = 'refund'
+    UNION ALL
+    SELECT d.booking_id, e.turn, e.occurred_at, e.event, d.amount, d.currency, e.detail
+    FROM stay_internal.disbursement d JOIN stay_internal.remittance r USING (disbursement_id),
+         LATERAL (VALUES (r.paid_turn, r.paid_at, 'refund_paid', r.provider_ref COLLATE "default"),
+                         (r.failed_turn, r.failed_at, 'refund_failed', r.failure)) e (turn, occurred_at, event, detail)
+    WHERE d.kind = 'refund' AND e.occurred_at IS NOT NULL
+) h (booking_id, turn, occurred_at, event, amount, currency, detail);
+COMMENT ON VIEW stay.booking_history IS
+    'What has happened to each booking, step by step: its states, alterations, payments and refunds.';
+
+CREATE OR REPLACE VIEW stay.trips AS
+SELECT b.guest_id, b.booking_id, b.listing_id, l.title, b.check_in, b.check_out, b.guests,
+       stay_internal.state_now(b.state, b.expires_at, b.ends_at) AS state, b.guest_total AS total,
+       p.paid, r.refunded, r.refund_due, b.guest_currency AS currency
+FROM stay_internal.booking b
+LEFT JOIN stay_internal.listing l USING (listing_id),
+LATERAL (SELECT coalesce(sum(s.amount), 0)::bigint FROM stay_internal.payment s
+         WHERE s.booking_id = b.booking_id AND s.currency = b.guest_currency) p (paid),
+LATERAL (SELECT coalesce(sum(d.amount) FILTER (WHERE d.status = 'paid'), 0)::bigint,
+                coalesce(sum(d.amount) FILTER (WHERE d.status <> 'paid'), 0)::bigint
+         FROM stay_internal.disbursement d
+         WHERE d.booking_id = b.booking_id AND d.currency = b.guest_currency) r (refunded, refund_due)
+WHERE b.state IN ('confirmed', 'completed') OR b.requested_at IS NOT NULL OR b.spent_nights IS NOT NULL OR p.paid > 0;
+COMMENT ON VIEW stay.trips IS
+    'Each guest''s bookings, but for holds that were never paid, with what was paid and what has come back.';

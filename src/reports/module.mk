@@ -1,0 +1,1 @@
+SQL += $(addprefix src/reports/, types.ddl.sql bookings.sql statements.sql totals.sql)

@@ -1,0 +1,73 @@
+-- Totals over the books and the calendar.
+
+-- It has no settings, so that it is inlined and a filter on the account comes first.
+CREATE OR REPLACE FUNCTION stay.trial_balance(as_of timestamptz DEFAULT NULL)
+RETURNS SETOF stay.trial_balance_line LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT a.account, a.currency, greatest(-b.amount, 0), greatest(b.amount, 0)
+    FROM stay.accounts a, stay.balance(a.account, a.currency, as_of) b (amount)
+    WHERE b.amount <> 0;
+END;
+COMMENT ON FUNCTION stay.trial_balance IS
+    'Every account that has a balance, now or at an instant.  In each currency the debits equal the credits.';
+
+-- The part of an amount that falls on some of a stay's nights.  The running sum is
+-- what is rounded, so the parts add up.
+CREATE OR REPLACE FUNCTION stay_internal.part_for(amount bigint, whole daterange, part daterange)
+RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN stay_internal.money_scale(amount, upper(part) - lower(whole), upper(whole) - lower(whole))
+     - stay_internal.money_scale(amount, lower(part) - lower(whole), upper(whole) - lower(whole));
+
+CREATE OR REPLACE FUNCTION stay.monthly_totals(
+    first_month date, last_month date, listing_id bigint DEFAULT NULL, host_id bigint DEFAULT NULL)
+RETURNS SETOF stay.listing_month LANGUAGE plpgsql STABLE SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+#variable_conflict use_variable
+DECLARE
+    first_day constant timestamp := date_trunc('month', first_month::timestamp);
+BEGIN
+    PERFORM stay_internal.require('first_month', first_month), stay_internal.require('last_month', last_month);
+    IF NOT isfinite(first_month) OR last_month < first_day OR last_month >= first_day + interval '100 years' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'from %s to %s must be 1 to 1200 months', first_month, last_month);
+    ELSIF listing_id IS NOT NULL AND NOT EXISTS (SELECT FROM stay_internal.listing l WHERE l.listing_id = listing_id) THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('listing %s does not exist', listing_id);
+    END IF;
+
+    RETURN QUERY
+    WITH month AS (
+        SELECT daterange(m::date, (m + interval '1 month')::date) AS nights
+        FROM generate_series(first_day, last_month::timestamp, '1 month') m
+    )
+    SELECT l.listing_id, l.host_id, lower(t.nights), o.nights_open, t.booked::integer,
+           round(100.0 * t.booked / nullif(o.nights_open, 0), 1), t.host::bigint, t.platform::bigint, t.taxes::bigint, t.currency
+    FROM stay_internal.listing l
+    LEFT JOIN stay_internal.closure c ON c.listing_id = l.listing_id AND c.source = '',
+    LATERAL (
+        SELECT x.nights, x.currency, sum(x.booked) AS booked, sum(x.host) AS host, sum(x.platform) AS platform,
+               sum(x.taxes) AS taxes
+        FROM (SELECT m.nights, l.currency, 0, 0::bigint, 0::bigint, 0::bigint FROM month m
+              UNION ALL
+              -- What is kept of a cancelled stay goes to its spent nights, or else to its first.
+              SELECT m.nights, b.currency, CASE WHEN b.spent_nights = 0 THEN 0 ELSE upper(p.part) - lower(p.part) END,
+                     stay_internal.part_for(s.host_share - s.penalty, w.whole, p.part),
+                     stay_internal.part_for(g.platform, w.whole, p.part), stay_internal.part_for(g.taxes, w.whole, p.part)
+              FROM stay_internal.booking b JOIN stay_internal.bill s USING (booking_id),
+                   LATERAL (SELECT CASE b.state WHEN 'cancelled' THEN daterange(b.check_in, b.check_in + greatest(b.spent_nights, 1))
+                                                ELSE daterange(b.check_in, b.check_out) END) w (whole),
+                   month m, LATERAL (SELECT w.whole * m.nights) p (part),
+                   LATERAL (SELECT coalesce(sum(h.amount) FILTER (WHERE h.account = 'platform:revenue'), 0)::bigint,
+                                   coalesce(sum(h.amount) FILTER (WHERE starts_with(h.account, 'tax:')), 0)::bigint
+                            FROM unnest(s.shares) h) g (platform, taxes)
+              WHERE b.listing_id = l.listing_id AND w.whole && m.nights
+                AND (b.state IN ('confirmed', 'completed') OR b.spent_nights IS NOT NULL)
+             ) x (nights, currency, booked, host, platform, taxes)
+        GROUP BY x.nights, x.currency) t,
+    LATERAL (SELECT coalesce(sum(upper(r) - lower(r)), 0)::integer
+             FROM unnest(datemultirange(t.nights) - coalesce(c.nights::datemultirange, '{}')) r) o (nights_open)
+    WHERE (listing_id IS NULL OR l.listing_id = listing_id) AND (host_id IS NULL OR l.host_id = host_id)
+    ORDER BY 1, 3, 10;
+END
+$$;
+COMMENT ON FUNCTION stay.monthly_totals IS
+    'Occupancy and revenue for each listing and month: of all listings, of one, or of a host''s.';
