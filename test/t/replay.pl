@@ -1,0 +1,53 @@
+#!/usr/bin/perl
+# The replay of hotel bookings agrees with its model, and says so when it does not.
+use strict;
+use warnings;
+
+use PostgreSQL::Test::Utils;
+use StayTest qw(start_node);
+use Test::More;
+
+my $node = start_node('replay');
+my $fixture = 'test/fixtures/hotel_bookings.csv';
+my $real = ($ENV{STAY_DATA} // '') . '/hotel/hotel_bookings.csv.gz';
+
+# Replays in a new database, after some SQL, and checks the status and the output.
+sub replay
+{
+	my ($name, $setup, $arguments, $status, @output) = @_;
+
+	$node->safe_psql('template1', "CREATE DATABASE $name TEMPLATE postgres");
+	$node->safe_psql($name, $setup);
+	local $ENV{PGDATABASE} = $name;
+	$node->command_checks_all([ qw(python3 -B test/replay/replay.py), @{$arguments} ],
+		$status, \@output, [qr/\A\z/], $name);
+	return;
+}
+
+# The fixture has cancellations on each side of a deadline, a change of the
+# clocks, a refund after a payout, a no-show and each kind of odd row.  Its totals
+# were also worked out on paper, row by row.
+replay(
+	'fixture', 'SELECT', [$fixture], 0,
+	qr/^payments +263104 +263104$/m,
+	qr/^refunds +103209 +103209$/m,
+	qr/^revenue +17116 +17116$/m,
+	qr/^rows that differ: 0 of 12$/m,
+	qr/^payouts that differ: 0 of 6$/m,
+	qr/^check_invariants\(\): 0 rows$/m);
+
+# A fee that is out by a hundredth of a percent shows in each booking that keeps anything.
+replay('other_fee', q{SELECT stay.configure('host_fee_percent', 3.01)},
+	[$fixture], 1, qr/^rows that differ: 7 of 12$/m, qr/^payouts that differ: 6 of 6$/m);
+
+SKIP:
+{
+	skip 'the real bookings are absent', 1 unless -f $real;
+	replay(
+		'sample', 'SELECT', [ '--every', 200, $real ], 0,
+		qr/^rows that differ: 0 of 596$/m,
+		qr/^payouts that differ: 0 of \d{3}/m,
+		qr/^check_invariants\(\): 0 rows$/m);
+}
+
+done_testing();
