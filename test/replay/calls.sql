@@ -38,11 +38,12 @@ EXCEPTION WHEN SQLSTATE 'ST002' OR invalid_parameter_value THEN
 END
 $$;
 
-CREATE PROCEDURE play() LANGUAGE plpgsql AS $$
+-- A month to a call, since autovacuum hears nothing of a call until it ends.
+CREATE PROCEDURE play(month timestamptz) LANGUAGE plpgsql AS $$
 DECLARE
     s step;
 BEGIN
-    FOR s IN SELECT * FROM step ORDER BY number LOOP
+    FOR s IN SELECT * FROM step WHERE date_trunc('month', happens_at) = month ORDER BY number LOOP
         PERFORM set_config('stay.clock', s.happens_at::text, false);
         CASE s.action
         WHEN 'book' THEN

@@ -95,7 +95,11 @@ def play(stays: list[Stay], runs: list[datetime]) -> int:
     psql(Path(__file__).with_name("calls.sql").read_text())
     copy("room", rooms.rows)
     copy("step", steps)
-    psql(f"SET stay.clock = '{events[0][0]}'; CALL open_rooms(); CALL play(); ANALYZE;")
+    psql(f"""SET stay.clock = '{events[0][0]}';
+        CALL open_rooms();
+        SELECT format('CALL play(%L)', month) FROM step, date_trunc('month', happens_at) AS month
+        GROUP BY month ORDER BY month \\gexec
+        ANALYZE;""")
     return len(rooms.rows)
 
 
