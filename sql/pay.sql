@@ -65,5 +65,10 @@ SELECT wait('1 minute'), work('succeeded'), work('succeeded', 're_13'), status(1
 -- Money that the application collects meanwhile makes the charge needless.
 SELECT pay(14), work('succeeded', 'ch_14'), (stay.confirm(booking(14), 'cash')).outcome, work('succeeded'), status(14);
 
+-- A hold that is extended while its expiry is stopped has that time after a decline.
+SELECT pay(15), wait('0'), (stay.extend_hold(booking(15), stay.now() + interval '40 minutes')).outcome;
+SELECT (stay.extend_hold(booking(15), stay.now() + span)).outcome FROM unnest('{20 minutes,1 year}'::interval[]) span;
+SELECT work('failed'), status(15);
+
 -- Guests 1, 2, 4, 5, 6, 7 and 10 have paid through it.
 SELECT held_by('acme'), work(NULL), violations();

@@ -20,10 +20,15 @@ BEGIN
         RETURN stay_internal.booking_result('not_allowed', NULL);
     ELSIF state <> 'hold' THEN
         RETURN stay_internal.booking_result(stay_internal.state_refusal(state), b);
-    ELSIF until <= b.expires_at THEN
+    ELSIF until <= coalesce(stay.now() + b.time_left, b.expires_at) THEN
         RETURN stay_internal.booking_result('ok', b);
     ELSIF until > b.created_at + stay_internal.duration_setting('max_hold_time') THEN
         RETURN stay_internal.booking_result('too_long', b);
+    ELSIF b.time_left IS NOT NULL THEN
+        -- Its expiry is stopped, so this is for when it runs on.
+        UPDATE stay_internal.booking s SET time_left = stay_internal.elapsed(until - stay.now())
+        WHERE s.booking_id = b.booking_id;
+        RETURN stay_internal.booking_result('ok', b);
     END IF;
 
     -- The hold may have run out, and lost its nights, while this call waited.
