@@ -95,6 +95,16 @@ SELECT * FROM pg_temp.answer('2027-02-13 00:00+00', 'succeeded');
 SELECT * FROM pg_temp.standing(2);
 SELECT * FROM stay.retry_disbursement(2);
 SELECT pg_temp.events(2);
+
+-- The application may be paying one that is due, so no provider gets it until that has failed.
+SELECT stay.set_host(10, reset => '{provider}');
+SELECT c.state FROM stay.hold('k', 1, 9, '2027-02-14', '2027-02-15') h, stay.confirm(h.booking_id, 'charge-3') c;
+SELECT * FROM pg_temp.answer('2027-02-16 00:00+00', 'succeeded');
+SELECT stay.set_host(10, provider => 'bank'), pg_temp.standing(3);
+SELECT stay.set_host(10, 'iban-4'), pg_temp.standing(3);
+SELECT stay.set_host(10, verified => true), pg_temp.standing(3);
+SELECT stay.report_disbursement(3, 'cheque-2', failure => 'not sent'), pg_temp.standing(3);
+SELECT * FROM pg_temp.answer('2027-02-16 01:00+00', 'succeeded');
 SELECT * FROM stay.check_invariants();
 
 \i test/lib/error_of.sql

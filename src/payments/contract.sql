@@ -110,7 +110,7 @@ BEGIN
     IF op.charge_id IS NOT NULL THEN
         b := stay_internal.lock_booking(op.booking_id);
     ELSE
-        d := stay_internal.lock_disbursement(op.disbursement_id);
+        d := stay_internal.lock_disbursement(op.disbursement_id, result = 'failed');
     END IF;
     SELECT * INTO op FROM stay_internal.operation o WHERE o.key = op.key FOR NO KEY UPDATE;
     PERFORM stay_internal.check_report(op, result, attempt, provider_ref, captured),

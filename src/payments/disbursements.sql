@@ -11,7 +11,9 @@ COMMENT ON VIEW stay.disbursements IS
 CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.disbursements
     FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.report_disbursement.');
 
-CREATE OR REPLACE FUNCTION stay_internal.lock_disbursement(disbursement_id bigint)
+-- A failure can make a paid payout unpaid, which a concurrent set_host() would not
+-- see and so not redirect.  Whoever reports one therefore takes the host first.
+CREATE OR REPLACE FUNCTION stay_internal.lock_disbursement(disbursement_id bigint, has_failed boolean DEFAULT false)
 RETURNS stay_internal.disbursement LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
@@ -19,7 +21,11 @@ DECLARE
 BEGIN
     PERFORM stay_internal.require('disbursement_id', disbursement_id);
 
-    -- An update, so that above READ COMMITTED a rival fails to serialize.
+    -- Updates, so that above READ COMMITTED a rival fails to serialize.
+    IF has_failed THEN
+        UPDATE stay_internal.host h SET verified = h.verified FROM stay_internal.disbursement s
+        WHERE s.disbursement_id = disbursement_id AND s.kind = 'payout' AND h.host_id = s.payee_id;
+    END IF;
     UPDATE stay_internal.disbursement s SET failures = s.failures
     WHERE s.disbursement_id = disbursement_id RETURNING * INTO d;
     IF NOT FOUND THEN
@@ -50,14 +56,15 @@ $$;
 
 -- Sets going a disbursement that is unpaid and has no operation under way, and
 -- stores it.  A provider gets three tries, the later ones after 1 and 12 hours.
-CREATE OR REPLACE FUNCTION stay_internal.pursue(d stay_internal.disbursement)
+CREATE OR REPLACE FUNCTION stay_internal.pursue(d stay_internal.disbursement, by_application boolean DEFAULT false)
 RETURNS stay_internal.disbursement LANGUAGE plpgsql AS $$
 DECLARE
     verified boolean := true;
     op stay_internal.operation;
 BEGIN
     IF d.kind = 'payout' THEN
-        SELECT h.verified, h.destination, h.provider INTO STRICT verified, d.destination, d.provider
+        SELECT h.verified, h.destination, CASE WHEN NOT by_application THEN h.provider END
+        INTO STRICT verified, d.destination, d.provider
         FROM stay_internal.host h WHERE h.host_id = d.payee_id;
     END IF;
     d.status := CASE WHEN d.amount = 0 THEN 'paid' WHEN NOT verified THEN 'waiting' WHEN d.provider IS NULL THEN 'due'
@@ -116,7 +123,7 @@ BEGIN
     r.is_extra := d.status = 'paid';
     INSERT INTO stay_internal.remittance SELECT r.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
-        RETURN (SELECT CASE WHEN s.is_extra THEN 'already_paid' ELSE 'ok' END
+        RETURN (SELECT CASE WHEN s.failed_at IS NOT NULL THEN 'ignored' WHEN s.is_extra THEN 'already_paid' ELSE 'ok' END
                 FROM stay_internal.remittance s WHERE s.disbursement_id = d.disbursement_id AND s.key = r.key);
     END IF;
 
@@ -175,7 +182,7 @@ DECLARE
     r stay_internal.remittance;
 BEGIN
     PERFORM stay_internal.check_key('provider_ref', provider_ref);
-    d := stay_internal.lock_disbursement(disbursement_id);
+    d := stay_internal.lock_disbursement(disbursement_id, failure IS NOT NULL);
 
     -- It may speak of a try that a provider made, or is making.
     SELECT o.key::text, o.provider INTO r.key, r.provider FROM stay_internal.operation o

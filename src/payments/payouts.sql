@@ -105,6 +105,7 @@ END
 $$;
 
 -- Sends a host's unpaid payouts to where they should now go, unless they may be on their way.
+-- One that the application has been told to pay stays its own, or both might pay it.
 CREATE OR REPLACE FUNCTION stay_internal.redirect_payouts(host_id bigint)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -119,7 +120,7 @@ BEGIN
         key := stay_internal.open_operation(d);
         IF (CASE WHEN key IS NULL THEN true ELSE stay_internal.stop_operation(key, 'redirected') END) THEN
             d.failures := 0;
-            PERFORM stay_internal.pursue(d);
+            PERFORM stay_internal.pursue(d, by_application => d.provider IS NULL);
         END IF;
     END LOOP;
 END

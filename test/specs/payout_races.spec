@@ -31,6 +31,7 @@ setup { SET stay.clock = '2027-03-13 16:00+00'; }
 step a_begin { BEGIN; }
 step a_run { DO $$ BEGIN PERFORM stay.tick(); END $$; }
 step a_report { SELECT outcome FROM stay.report_disbursement(payout(), 'bank'); }
+step a_bounce { SELECT outcome FROM stay.report_disbursement(payout(), 'bank', failure => 'account closed'); }
 step a_commit { COMMIT; }
 
 session b
@@ -40,6 +41,7 @@ step b_snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT payout() IS NOT 
 step b_run { SELECT stay_internal.pay_hosts(); }
 step b_refund { SELECT outcome FROM stay.refund('k', booking(), 10000, 'host'); }
 step b_move { SELECT stay.set_host(id(), 'new'); }
+step b_verify { SELECT stay.set_host(id(), verified => true); }
 step b_report { SELECT outcome FROM stay.report_disbursement(payout(), 'bank'); }
 step b_commit { COMMIT; }
 
@@ -54,6 +56,12 @@ permutation b_refund a_run
 # Nothing is sent to a destination that has been replaced.
 permutation a_begin a_run b_move a_commit
 permutation b_begin b_move a_run b_commit
+
+# Nor is a payout that comes back meanwhile, and it does not miss the host's verification.
+permutation a_run a_report a_begin a_bounce b_move a_commit
+permutation a_run a_report b_begin b_move a_bounce b_commit
+permutation a_run a_report b_move b_begin b_verify a_bounce b_commit
+permutation a_run a_report b_snapshot a_bounce b_move b_commit
 
 # The same report twice is posted once.
 permutation a_run a_begin a_report b_report a_commit
