@@ -6,7 +6,7 @@ EXTENSION = stay
 EXTVERSION = 0.1.0
 
 # Lowest first: a module uses only those before it.
-STAY_MODULES = core nightset money ledger jobs listing booking payments \
+STAY_MODULES = core nightset bloom money ledger jobs listing booking payments \
 	reconciliation sandbox sync search ops reports workflows
 
 # Each module.mk adds its SQL files to SQL, in order.  A *.ddl.sql file runs

@@ -1,3 +1,17 @@
+CREATE OR REPLACE FUNCTION stay_internal.grant_to_public(prefix text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    routine regprocedure;
+BEGIN
+    FOR routine IN
+        SELECT oid FROM pg_catalog.pg_proc
+        WHERE pronamespace IN ('stay'::regnamespace, 'stay_internal'::regnamespace)
+          AND pg_catalog.starts_with(proname::text, prefix)
+    LOOP
+        EXECUTE pg_catalog.format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', routine);
+    END LOOP;
+END
+$$;
+
 -- Start from nothing; each module's access.sql then grants what it offers.
 REVOKE ALL ON ALL ROUTINES IN SCHEMA stay, stay_internal FROM PUBLIC;
 REVOKE ALL ON ALL TABLES IN SCHEMA stay, stay_internal FROM PUBLIC;

@@ -1,0 +1,115 @@
+/*
+ * io.c
+ *		Reading and writing filters.
+ *
+ * The binary form is the stored one and then its hash, as a checksum: a bit lost
+ * on the way would be a false negative.  The text form is that in base64.
+ */
+#include "postgres.h"
+
+#include "common/base64.h"
+#include "fmgr.h"
+#include "libpq/pqformat.h"
+#include "port/pg_bswap.h"
+
+#include "bloom/bloom.h"
+#include "core/compat.h"
+
+#define CHECKSUM_BYTES ((int) sizeof(uint64))
+
+/* In little-endian order, as the rest is. */
+static uint64
+checksum(const char *data, int length)
+{
+	return pg_bswap64(pg_hton64(bloom_hash_bytes(data, length)));
+}
+
+static bytea *
+write_binary(const bytea *stored)
+{
+	uint64 sum = checksum(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored));
+	StringInfoData buffer;
+
+	pq_begintypsend(&buffer);
+	pq_sendbytes(&buffer, VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored));
+	pq_sendbytes(&buffer, (char *) &sum, CHECKSUM_BYTES);
+	return pq_endtypsend(&buffer);
+}
+
+/* Returns what is wrong with it, or NULL. */
+static const char *
+read_binary(const char *data, int length, bytea **stored)
+{
+	const char *problem;
+	uint64 sum;
+
+	length = Max(length - CHECKSUM_BYTES, 0);
+	*stored = palloc(VARHDRSZ + length);
+	SET_VARSIZE(*stored, VARHDRSZ + length);
+	memcpy(VARDATA(*stored), data, length);
+
+	problem = bloom_problem(*stored);
+	if (problem)
+		return problem;
+	sum = checksum(data, length);
+	return memcmp(&sum, data + length, CHECKSUM_BYTES) == 0 ? NULL
+															: "Its checksum is wrong.";
+}
+
+PG_FUNCTION_INFO_V1(stay_bloom_in);
+Datum
+stay_bloom_in(PG_FUNCTION_ARGS)
+{
+	const char *text = PG_GETARG_CSTRING(0);
+	int text_length = Min(strlen(text), BLOOM_MAX_BYTES / 2 * 3);
+	int room = pg_b64_dec_len(text_length);
+	void *data = palloc(room + 1);
+	int length = pg_b64_decode(text, text_length, data, room);
+	bytea *stored = NULL;
+	const char *problem =
+		length < 0 ? "It is not base64." : read_binary(data, length, &stored);
+
+	if (problem)
+		ereturn(fcinfo->context, (Datum) 0,
+				errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("invalid input syntax for type bloom"),
+				errdetail_internal("%s", problem));
+	PG_RETURN_BYTEA_P(stored);
+}
+
+PG_FUNCTION_INFO_V1(stay_bloom_out);
+Datum
+stay_bloom_out(PG_FUNCTION_ARGS)
+{
+	bytea *binary = write_binary(PG_GETARG_BYTEA_PP(0));
+	int length = VARSIZE(binary) - VARHDRSZ;
+	int room = pg_b64_enc_len(length);
+	char *text = palloc0(room + 1);
+
+	if (pg_b64_encode((void *) VARDATA(binary), length, text, room) < 0)
+		elog(ERROR, "could not encode bloom filter");
+	PG_RETURN_CSTRING(text);
+}
+
+PG_FUNCTION_INFO_V1(stay_bloom_recv);
+Datum
+stay_bloom_recv(PG_FUNCTION_ARGS)
+{
+	StringInfo buffer = (StringInfo) PG_GETARG_POINTER(0);
+	int length = buffer->len - buffer->cursor;
+	bytea *stored;
+	const char *problem = read_binary(pq_getmsgbytes(buffer, length), length, &stored);
+
+	if (problem)
+		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+				errmsg("invalid binary input for type bloom"),
+				errdetail_internal("%s", problem));
+	PG_RETURN_BYTEA_P(stored);
+}
+
+PG_FUNCTION_INFO_V1(stay_bloom_send);
+Datum
+stay_bloom_send(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BYTEA_P(write_binary(PG_GETARG_BYTEA_PP(0)));
+}

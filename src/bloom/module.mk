@@ -1,0 +1,1 @@
+SQL += $(addprefix src/bloom/, type.ddl.sql functions.sql)
