@@ -10,7 +10,9 @@
 
 #include "access/table.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_proc.h"
 #include "common/hashfn.h"
+#include "utils/catcache.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -70,6 +72,27 @@ internal_relation(const char *name)
 		relations[i].relid = relid;
 	}
 	return relations[i].relid;
+}
+
+/* A function that has a name to itself.  Calling it by its OID needs no privilege. */
+Oid
+internal_function(const char *name)
+{
+	Oid schema = get_namespace_oid("stay_internal", false), function = InvalidOid;
+	CatCList *list = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
+
+	for (int i = 0; i < list->n_members; i++)
+	{
+		Form_pg_proc row = (Form_pg_proc) GETSTRUCT(&list->members[i]->tuple);
+
+		if (row->pronamespace == schema)
+			function = row->oid;
+	}
+	ReleaseSysCacheList(list);
+
+	if (!OidIsValid(function))
+		report_missing("function", name);
+	return function;
 }
 
 /* Opens a table, and finds its columns if it is not the one last seen. */

@@ -15,6 +15,7 @@
 #ifndef STAY_ROWS_H
 #define STAY_ROWS_H
 
+#include "access/itup.h"
 #include "access/skey.h"
 #include "executor/tuptable.h"
 #include "nodes/execnodes.h"
@@ -76,6 +77,7 @@ typedef struct RowWriter
 /* lookup.c */
 extern void lookups_init(void);
 extern Oid internal_relation(const char *name);
+extern Oid internal_function(const char *name);
 extern Relation internal_table_open(Table *table, LOCKMODE mode);
 extern Oid column_type(Table *table, int column);
 extern RegProcedure index_comparison(Relation index, AttrNumber column,
@@ -87,6 +89,8 @@ extern RowScan *scan_open_by_oid(Table *table, Oid index);
 extern void scan_where(RowScan *scan, AttrNumber index_column, StrategyNumber strategy,
 					   Datum value);
 extern bool scan_next(RowScan *scan);
+extern IndexTuple scan_next_entry(RowScan *scan);
+extern void row_read(RowScan *scan, Row *row);
 extern int scan_estimate(RowScan *scan, int limit);
 extern void scan_reset(RowScan *scan);
 extern void scan_close(RowScan *scan);

@@ -66,7 +66,7 @@ end_descriptors(RowScan *scan)
 }
 
 static void
-start_scan(RowScan *scan)
+start_scan(RowScan *scan, bool wants_entries)
 {
 	Snapshot snapshot = scan->snapshot ? scan->snapshot : GetActiveSnapshot();
 
@@ -84,6 +84,7 @@ start_scan(RowScan *scan)
 			scan->index_scan = index_beginscan(scan->heap, scan->index, snapshot, NULL,
 											   scan->nkeys, 0);
 		}
+		scan->index_scan->xs_want_itup = wants_entries;
 		index_rescan(scan->index_scan, scan->keys, scan->nkeys, NULL, 0);
 	}
 	scan->started = true;
@@ -98,7 +99,7 @@ scan_next(RowScan *scan)
 
 	CHECK_FOR_INTERRUPTS();
 	if (!scan->started)
-		start_scan(scan);
+		start_scan(scan, false);
 	if (scan->index)
 		found = index_getnext_slot(scan->index_scan, scan->direction, scan->slot);
 	else
@@ -106,6 +107,35 @@ scan_next(RowScan *scan)
 
 	MemoryContextSwitchTo(caller);
 	return found;
+}
+
+/*
+ * The next entry of a B-tree, or NULL, in place of scan_next().  Its row is not
+ * read, and may be one that the snapshot cannot see.
+ */
+IndexTuple
+scan_next_entry(RowScan *scan)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (!scan->started)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+		start_scan(scan, true);
+		MemoryContextSwitchTo(caller);
+	}
+	return index_getnext_tid(scan->index_scan, scan->direction)
+			   ? scan->index_scan->xs_itup
+			   : NULL;
+}
+
+/* All the columns of the current row, which are valid until the scan moves. */
+void
+row_read(RowScan *scan, Row *row)
+{
+	for (int i = 0; i < TABLE_MAX_COLUMNS && scan->table->columns[i]; i++)
+		row->values[i] =
+			slot_getattr(scan->slot, scan->table->attnums[i], &row->nulls[i]);
 }
 
 /*
@@ -118,7 +148,7 @@ scan_estimate(RowScan *scan, int limit)
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
 	int count = 0;
 
-	start_scan(scan);
+	start_scan(scan, false);
 	while (count < limit && index_getnext_tid(scan->index_scan, scan->direction))
 		count++;
 

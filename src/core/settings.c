@@ -19,6 +19,7 @@
 
 typedef enum SettingType
 {
+	TYPE_SWITCH,
 	TYPE_COUNT,
 	TYPE_PERCENT,
 	TYPE_DURATION
@@ -54,6 +55,21 @@ static const SettingDefinition definitions[SETTING_COUNT] = {
 		 "How long a balance can stay unpaid before its booking is cancelled."},
 	[SETTING_MAX_RATE_AGE] = {"max_rate_age", TYPE_DURATION, "7 days", "1 day",
 							  "36500 days", "How old an exchange rate can be."},
+	[SETTING_DAILY_LIKE_LIMIT] =
+		{"daily_like_limit", TYPE_COUNT, "0", "0", "1000000000",
+		 "How many likes a profile can give in a day of UTC, or 0 for any number."},
+	[SETTING_SWIPE_EVENTS] = {"swipe_events", TYPE_SWITCH, "off", "off", "on",
+							  "Whether each swipe is an event."},
+	[SETTING_NEARNESS_WEIGHT] = {"stack_nearness_weight", TYPE_COUNT, "50", "0", "1000",
+								 "How much being near counts in a stack."},
+	[SETTING_ACTIVITY_WEIGHT] = {"stack_activity_weight", TYPE_COUNT, "30", "0", "1000",
+								 "How much recent activity counts in a stack."},
+	[SETTING_INTERESTS_WEIGHT] = {"stack_interests_weight", TYPE_COUNT, "20", "0",
+								  "1000",
+								  "How much shared interests count in a stack."},
+	[SETTING_REDEAL_AFTER] =
+		{"redeal_after", TYPE_DURATION, "1 hour", "1 second", "1 day",
+		 "How long a profile that was dealt but not swiped on stays out of new stacks."},
 	[SETTING_JOB_RETENTION] =
 		{"job_retention", TYPE_DURATION, "1 day", "0 seconds", "3650 days",
 		 "How long finished jobs are kept.  Dead letters are kept for good."},
@@ -95,6 +111,8 @@ parse_value(SettingType type, const char *text)
 {
 	Interval *interval;
 
+	if (type == TYPE_SWITCH)
+		return DatumGetBool(call_input(boolin, text));
 	if (type == TYPE_COUNT)
 		return pg_strtoint64(text);
 	if (type == TYPE_PERCENT)

@@ -9,7 +9,8 @@ BEGIN
     FOREACH call IN ARRAY ARRAY[
         'extend_hold', 'confirm', 'respond', 'set_deposit', 'refund', 'cancel', 'preview_cancellation',
         'alter_booking', 'preview_alteration', 'withdraw_alteration', 'pay', 'payment_status',
-        'claim_operations', 'report_operation', 'set_host', 'report_disbursement', 'retry_disbursement']
+        'claim_operations', 'report_operation', 'set_host', 'report_disbursement', 'retry_disbursement',
+        'save_profile', 'pause_profile', 'erase_profile', 'undo_pass', 'unmatch', 'block_profile', 'who_liked']
     LOOP
         EXECUTE pg_catalog.format('ALTER FUNCTION stay.%I SET enable_seqscan = off SET jit = off', call);
     END LOOP;

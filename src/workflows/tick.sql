@@ -7,6 +7,7 @@ BEGIN
     done := done + stay_internal.checkpoint_balances();
     done := done + stay_internal.control_jobs();
     done := done + stay_internal.pay_hosts();
+    done := done + stay_internal.expire_passes();
 
     -- Last, since the guards that they take keep bookings waiting until commit.
     done := done + stay_internal.advance_bookings();

@@ -1,0 +1,44 @@
+/*
+ * globe.h
+ *		Places on the WGS 84 ellipsoid, and an order in which to index them.
+ *
+ * A key is a band of latitude and then a longitude, so a circle lies in one range
+ * of keys for each band, or two at the antimeridian.
+ */
+#ifndef STAY_GLOBE_H
+#define STAY_GLOBE_H
+
+#include "nodes/pg_list.h"
+
+typedef struct Position
+{
+	double longitude;
+	double latitude;
+} Position;
+
+/* In kilometres from the centre of the earth, to about a metre. */
+typedef struct Spot
+{
+	float x, y, z;
+} Spot;
+
+typedef struct KeyRange
+{
+	int64 first;
+	int64 last;
+} KeyRange;
+
+/* The true distance is within "doubt" of "km". */
+typedef struct Distance
+{
+	double km;
+	double doubt;
+} Distance;
+
+extern Spot globe_spot(Position position);
+extern Distance globe_distance(Spot a, Spot b);
+extern double globe_true_km(Position a, Position b);
+extern int32 globe_rounded_km(Position viewer, Position other);
+extern List *globe_ranges(Position centre, double radius_km);
+
+#endif

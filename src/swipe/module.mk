@@ -1,0 +1,1 @@
+SQL += $(addprefix src/swipe/, tables.ddl.sql profiles.sql matches.sql seen.sql stacks.sql tasks.ddl.sql)

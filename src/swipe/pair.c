@@ -1,0 +1,128 @@
+/*
+ * pair.c
+ *		The row in which two profiles' likes meet.
+ *
+ * Both likes lock it, so whichever comes second sees the first and makes the match.
+ */
+#include "postgres.h"
+
+#include "core/events.h"
+#include "core/json.h"
+#include "swipe/swipe.h"
+
+enum
+{
+	COL_LOW_ID,
+	COL_HIGH_ID,
+	COL_LOW_LIKED_AT,
+	COL_HIGH_LIKED_AT,
+	COL_MATCHED_AT,
+	COL_CLOSED
+};
+
+static Table pair_table = {
+	"pair",
+	{"low_id", "high_id", "low_liked_at", "high_liked_at", "matched_at", "closed"}};
+
+RowScan *
+pair_scan_open(void)
+{
+	return scan_open(&pair_table, "pair_pkey");
+}
+
+static bool
+find(RowScan *scan, int64 a, int64 b)
+{
+	scan_reset(scan);
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(Min(a, b)));
+	scan_where(scan, 2, BTEqualStrategyNumber, Int64GetDatum(Max(a, b)));
+	return scan_next(scan);
+}
+
+bool
+pair_is_closed(RowScan *scan, int64 a, int64 b)
+{
+	return find(scan, a, b) && DatumGetBool(scan_value(scan, COL_CLOSED));
+}
+
+static char *
+match_id(int64 a, int64 b)
+{
+	return psprintf("%lld:%lld", (long long) Min(a, b), (long long) Max(a, b));
+}
+
+/* The id of the pair's match, or NULL. */
+char *
+pair_match(int64 a, int64 b)
+{
+	RowScan *scan = pair_scan_open();
+	bool matched = find(scan, a, b) && !scan_is_null(scan, COL_MATCHED_AT);
+
+	scan_close(scan);
+	return matched ? match_id(a, b) : NULL;
+}
+
+static void
+emit_match(int64 a, int64 b)
+{
+	JsonbParseState *json = NULL;
+
+	pushJsonbValue(&json, WJB_BEGIN_OBJECT, NULL);
+	json_add_string(&json, "match_id", match_id(a, b));
+	json_add_integer(&json, "low_id", Min(a, b));
+	json_add_integer(&json, "high_id", Max(a, b));
+	event_emit("match.created",
+			   JsonbValueToJsonb(pushJsonbValue(&json, WJB_END_OBJECT, NULL)));
+}
+
+static void
+set_to_now(Row *row, int column)
+{
+	row->values[column] = TimestampTzGetDatum(clock_now());
+	row->nulls[column] = false;
+}
+
+/*
+ * Records a new like, and returns the id of the match if it makes one.  A closed
+ * pair takes it in silence, so that nobody learns of being blocked.  No scan may be
+ * open.
+ */
+char *
+pair_like(int64 swiper_id, int64 target_id)
+{
+	int mine = swiper_id < target_id ? COL_LOW_LIKED_AT : COL_HIGH_LIKED_AT;
+	Row row = {{Int64GetDatum(Min(swiper_id, target_id)),
+				Int64GetDatum(Max(swiper_id, target_id))},
+			   {[COL_LOW_LIKED_AT] = true,
+				[COL_HIGH_LIKED_AT] = true,
+				[COL_MATCHED_AT] = true}};
+	RowWriter *writer = writer_open(&pair_table);
+	RowScan *scan;
+	bool is_new, matched;
+
+	set_to_now(&row, mine);
+	is_new = writer_insert_if_new(writer, &row);
+	writer_close(writer);
+	if (is_new)
+		return NULL;
+
+	writes_refresh();
+	scan = pair_scan_open();
+	if (!find(scan, swiper_id, target_id))
+		elog(ERROR, "pair %s is missing", match_id(swiper_id, target_id));
+	row_lock(scan);
+	row_read(scan, &row);
+
+	set_to_now(&row, mine);
+	matched = !row.nulls[COL_LOW_LIKED_AT] && !row.nulls[COL_HIGH_LIKED_AT] &&
+			  !DatumGetBool(row.values[COL_CLOSED]);
+	if (matched)
+		set_to_now(&row, COL_MATCHED_AT);
+	row_replace(scan, &row);
+	scan_close(scan);
+
+	if (!matched)
+		return NULL;
+	emit_match(swiper_id, target_id);
+	return match_id(swiper_id, target_id);
+}

@@ -1,0 +1,162 @@
+-- Saving, pausing and erasing profiles.
+
+-- Keeps a profile from being erased; see profile.c.  To the first, an unknown id is an error.
+CREATE OR REPLACE FUNCTION stay_internal.fence_profile(name text, profile_id bigint) RETURNS void
+    LANGUAGE c AS 'MODULE_PATHNAME', 'stay_fence_profile';
+CREATE OR REPLACE FUNCTION stay_internal.enter_fence(profile_id bigint) RETURNS void
+    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_enter_fence';
+CREATE OR REPLACE FUNCTION stay_internal.fence_erasure(profile_id bigint) RETURNS void
+    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_fence_erasure';
+
+CREATE OR REPLACE VIEW stay.profiles AS
+SELECT profile_id, longitude, latitude, birth_date, gender COLLATE "default", seeking COLLATE "default",
+       min_age, max_age, radius_km, interests COLLATE "default", paused, active_at
+FROM stay_internal.profile;
+COMMENT ON VIEW stay.profiles IS 'Every profile, with its exact position.  Show none of this to other people.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.profiles
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.save_profile.');
+
+-- As they are stored: sorted, and each once.
+CREATE OR REPLACE FUNCTION stay_internal.check_words(name text, words text[], fewest integer)
+RETURNS text[] LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    word text;
+BEGIN
+    PERFORM stay_internal.require(name, words),
+            stay_internal.check_range('the number of items in ' || name, cardinality(words), fewest, 50);
+    FOREACH word IN ARRAY words LOOP
+        IF (octet_length(word) BETWEEN 1 AND 100) IS NOT TRUE THEN
+            RAISE invalid_parameter_value
+                USING MESSAGE = format('%s must have words of 1 to 100 bytes, not %L', name, word);
+        END IF;
+    END LOOP;
+    RETURN ARRAY(SELECT DISTINCT unnest(words) COLLATE "C" ORDER BY 1);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_profile(p stay_internal.profile)
+RETURNS stay_internal.profile LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM stay_internal.require('profile_id', p.profile_id), stay_internal.require('longitude', p.longitude),
+            stay_internal.require('latitude', p.latitude), stay_internal.require('birth_date', p.birth_date),
+            stay_internal.require('gender', p.gender), stay_internal.require('min_age', p.min_age),
+            stay_internal.require('max_age', p.max_age), stay_internal.require('radius_km', p.radius_km),
+            stay_internal.check_range('longitude', p.longitude::numeric, -180, 180),
+            stay_internal.check_range('latitude', p.latitude::numeric, -90, 90),
+            stay_internal.check_range('min_age', p.min_age, 18, 200),
+            stay_internal.check_range('max_age', p.max_age, p.min_age, 200),
+            stay_internal.check_range('radius_km', p.radius_km::numeric, 0.1, 20100),
+            stay_internal.check_words('gender', ARRAY[p.gender], 1);
+
+    IF p.birth_date > stay_internal.today('UTC') - interval '18 years' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'profile %s, born on %s, is under 18', p.profile_id, to_json(p.birth_date) #>> '{}');
+    ELSIF p.birth_date < '1900-01-01' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('birth_date %s is before 1900', to_json(p.birth_date) #>> '{}');
+    END IF;
+    p.seeking := stay_internal.check_words('seeking', p.seeking, 1);
+    p.interests := stay_internal.check_words('interests', p.interests, 0);
+    RETURN p;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.save_profile(
+    profile_id bigint, longitude double precision, latitude double precision, birth_date date, gender text,
+    seeking text[], min_age integer DEFAULT 18, max_age integer DEFAULT 99, radius_km double precision DEFAULT 50,
+    interests text[] DEFAULT '{}')
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    p stay_internal.profile := stay_internal.check_profile(ROW(
+        profile_id, longitude, latitude, radius_km, stay.now(), birth_date, min_age, max_age, false, gender, seeking, interests));
+    was stay_internal.profile;
+BEGIN
+    PERFORM stay_internal.enter_fence(profile_id);
+    INSERT INTO stay_internal.swiper VALUES (profile_id) ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+        INSERT INTO stay_internal.profile SELECT p.*;
+        RETURN ROW('ok'::text);
+    END IF;
+
+    PERFORM stay_internal.lock_stack(profile_id);
+    SELECT * INTO STRICT was FROM stay_internal.profile s WHERE s.profile_id = profile_id FOR NO KEY UPDATE;
+    p.paused := was.paused;
+    p.active_at := was.active_at;
+    IF p <> was THEN
+        UPDATE stay_internal.stack s SET built_at = NULL, dealt = 0, cards = '{}', shown = '{}', shown_at = '{}'
+        WHERE s.profile_id = profile_id;
+    ELSIF was.active_at > stay.now() - interval '1 hour' THEN
+        RETURN ROW('ok'::text);
+    END IF;
+
+    UPDATE stay_internal.profile s
+    SET longitude = longitude, latitude = latitude, radius_km = radius_km, active_at = stay.now(), birth_date = birth_date,
+        min_age = min_age, max_age = max_age, gender = gender, seeking = p.seeking, interests = p.interests
+    WHERE s.profile_id = profile_id;
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.save_profile IS 'Adds a profile, or replaces all of it.  Any change discards its stack.';
+
+CREATE OR REPLACE FUNCTION stay.pause_profile(profile_id bigint, paused boolean DEFAULT true)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.require('paused', paused), stay_internal.fence_profile('profile_id', profile_id);
+    UPDATE stay_internal.profile s SET paused = paused WHERE s.profile_id = profile_id AND s.paused <> paused;
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.pause_profile IS 'Takes a profile out of every stack, or puts it back.  Its matches stay.';
+
+-- Deletes every row of or about a profile.
+CREATE OR REPLACE FUNCTION stay_internal.delete_profile(id bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM stay_internal.swiper s WHERE s.profile_id = id;
+    DELETE FROM stay_internal.stack s WHERE s.profile_id = id;
+    DELETE FROM stay_internal.seen s WHERE s.profile_id = id;
+    DELETE FROM stay_internal.profile s WHERE s.profile_id = id;
+    DELETE FROM stay_internal.swipe s WHERE s.swiper_id = id;
+    DELETE FROM stay_internal.swipe s WHERE s.target_id = id;
+    DELETE FROM stay_internal.pair s WHERE s.low_id = id OR s.high_id = id;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.erase_profile(profile_id bigint)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.require('profile_id', profile_id);
+    PERFORM stay_internal.fence_erasure(profile_id);
+    IF EXISTS (SELECT FROM stay_internal.profile s WHERE s.profile_id = profile_id) THEN
+        PERFORM stay_internal.delete_profile(profile_id);
+        PERFORM stay_internal.emit('profile.erased', jsonb_build_object('profile_id', profile_id));
+        PERFORM stay_internal.enqueue_as('stay.finish_erasure', jsonb_build_array(profile_id, currval('stay_internal.event_id')));
+    END IF;
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.erase_profile IS
+    'Deletes a profile, its swipes and matches, and the swipes on it; and then, in the background, its events.';
+
+-- The job.  It reads all events, and sees the swipes that an erasure above READ COMMITTED could not.
+CREATE OR REPLACE FUNCTION stay_internal.finish_erasure(payload jsonb)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    id constant jsonb := payload -> 0;
+    last_event constant bigint := (payload -> 1)::bigint;
+BEGIN
+    DELETE FROM stay_internal.event e
+    WHERE e.event_id < last_event AND (starts_with(e.name, 'swipe.') OR starts_with(e.name, 'match.'))
+      AND id IN (e.payload -> 'swiper_id', e.payload -> 'target_id', e.payload -> 'low_id', e.payload -> 'high_id');
+
+    -- The id may be in use again.  A save that comes meanwhile waits.
+    IF EXISTS (SELECT FROM stay_internal.swipe s WHERE s.target_id = id::bigint)
+       OR EXISTS (SELECT FROM stay_internal.pair s WHERE id::bigint IN (s.low_id, s.high_id))
+       OR EXISTS (SELECT FROM stay_internal.stack s WHERE s.profile_id = id::bigint) THEN
+        PERFORM stay_internal.fence_erasure(id::bigint);
+        PERFORM stay_internal.delete_profile(id::bigint)
+        WHERE NOT EXISTS (SELECT FROM stay_internal.profile s WHERE s.profile_id = id::bigint);
+    END IF;
+END
+$$;

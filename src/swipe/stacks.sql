@@ -1,0 +1,32 @@
+-- Stacks; see stack.c.  It calls the definers here, which no role is granted.
+
+CREATE OR REPLACE FUNCTION stay.next_profiles(profile_id bigint, how_many integer DEFAULT 20)
+RETURNS SETOF stay.dealt_profile LANGUAGE c COST 1000 ROWS 20 AS 'MODULE_PATHNAME', 'stay_next_profiles';
+COMMENT ON FUNCTION stay.next_profiles IS 'Deals the next profiles to swipe on, the best first.';
+
+CREATE OR REPLACE FUNCTION stay_internal.geodesic_km(
+    longitude double precision, latitude double precision, other_longitude double precision, other_latitude double precision)
+RETURNS double precision LANGUAGE sql IMMUTABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN ST_Distance(ST_MakePoint(longitude, latitude)::geography, ST_MakePoint(other_longitude, other_latitude)::geography) / 1000;
+
+CREATE OR REPLACE FUNCTION stay_internal.request_refresh(profile_id bigint)
+RETURNS bigint LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN stay_internal.enqueue_as('stay.refresh_stack', to_jsonb(profile_id), dedup_key => profile_id::text);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.refresh_stack(profile_id bigint) RETURNS void
+    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_refresh_stack';
+
+CREATE OR REPLACE FUNCTION stay_internal.run_refresh(payload jsonb)
+RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT stay_internal.refresh_stack(payload::bigint);
+END;
+
+CREATE OR REPLACE FUNCTION stay_internal.lock_stack(id bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.stack VALUES (id) ON CONFLICT ON CONSTRAINT stack_pkey DO UPDATE SET dealt = 0 WHERE false;
+END
+$$;

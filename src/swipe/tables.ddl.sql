@@ -1,0 +1,106 @@
+CREATE TYPE stay.swipe_result AS (outcome text, match_id text);
+COMMENT ON TYPE stay.swipe_result IS 'The outcome of a swipe, and the pair''s match if it has one.';
+
+CREATE TYPE stay.dealt_profile AS (profile_id bigint, distance_km integer);
+COMMENT ON TYPE stay.dealt_profile IS 'A profile to show, and roughly how far away it is.';
+
+CREATE TYPE stay.admirer AS (profile_id bigint, distance_km integer, liked_at timestamptz);
+COMMENT ON TYPE stay.admirer IS 'A profile whose like has not been answered.';
+
+CREATE TYPE stay.undo_result AS (outcome text, profile_id bigint);
+COMMENT ON TYPE stay.undo_result IS 'The outcome of an undo, and the profile that it brings back.';
+
+-- Locks come in this order: the fence (see profile.h), the swiper, the stack, the
+-- profile, the pair.  Arrays are sorted by their bytes, with no repeats.
+CREATE TABLE stay_internal.profile (
+    profile_id bigint PRIMARY KEY,
+    longitude  double precision NOT NULL,
+    latitude   double precision NOT NULL,
+    radius_km  double precision NOT NULL,
+    active_at  timestamptz NOT NULL, -- to within an hour
+    birth_date date NOT NULL,
+    min_age    integer NOT NULL,
+    max_age    integer NOT NULL,
+    paused     boolean NOT NULL,
+    gender     text COLLATE "C" NOT NULL,
+    seeking    text[] COLLATE "C" NOT NULL,
+    interests  text[] COLLATE "C" NOT NULL
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.profile', '');
+
+-- See globe.h and profile.h.  Stacks are ranked from this index alone.
+CREATE FUNCTION stay_internal.globe_key(longitude double precision, latitude double precision)
+RETURNS bigint LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_globe_key';
+
+CREATE FUNCTION stay_internal.profile_card(
+    profile_id bigint, longitude double precision, latitude double precision, radius_km double precision,
+    active_at timestamptz, birth_date date, min_age integer, max_age integer, gender text, seeking text[], interests text[])
+RETURNS bytea LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_profile_card';
+
+CREATE INDEX profile_cards ON stay_internal.profile (
+    stay_internal.globe_key(longitude, latitude),
+    stay_internal.profile_card(profile_id, longitude, latitude, radius_km, active_at, birth_date, min_age, max_age,
+                               gender, seeking, interests))
+WHERE NOT paused;
+ALTER INDEX stay_internal.profile_cards ALTER 1 SET STATISTICS 0, ALTER 2 SET STATISTICS 0;
+
+-- A guard (see core/guard.h) on a profile's swipes, so their numbers are in the
+-- order of their commits.
+CREATE TABLE stay_internal.swiper (
+    profile_id bigint PRIMARY KEY,
+    version    bigint NOT NULL DEFAULT 0,
+    undone     bigint NOT NULL DEFAULT 0, -- the number of the last pass that was
+    expires_at timestamptz                -- no later than its oldest pass does
+) WITH (fillfactor = 80);
+CREATE INDEX swiper_expiry ON stay_internal.swiper (expires_at) WHERE expires_at IS NOT NULL;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.swiper', '');
+
+-- It changes under its swiper's row, but for the erasure of its target.
+CREATE TABLE stay_internal.swipe (
+    swiper_id bigint NOT NULL,
+    target_id bigint NOT NULL,
+    number    bigint NOT NULL,
+    swiped_at timestamptz NOT NULL,
+    liked     boolean NOT NULL,
+    PRIMARY KEY (target_id, swiper_id)
+);
+CREATE INDEX swipe_order ON stay_internal.swipe (swiper_id, number);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.swipe', '');
+
+-- Two profiles of which one has liked or blocked the other.
+CREATE TABLE stay_internal.pair (
+    low_id        bigint,
+    high_id       bigint,
+    low_liked_at  timestamptz,
+    high_liked_at timestamptz,
+    matched_at    timestamptz, -- while they are matched
+    closed        boolean NOT NULL, -- for good, by a block or an unmatch
+    PRIMARY KEY (low_id, high_id)
+);
+CREATE INDEX pair_high ON stay_internal.pair (high_id);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.pair', '');
+
+-- The last two tables are derived, and are not dumped.
+
+-- The targets of a profile's swipes up to the number "folded"; see seen.sql.  It
+-- changes under the stack's row.
+CREATE TABLE stay_internal.seen (
+    profile_id     bigint PRIMARY KEY,
+    folded         bigint NOT NULL,
+    passes_until   timestamptz NOT NULL, -- the earlier ones expire 90 days before
+    likes          stay.bloom,
+    passes         stay.bloom,
+    earlier_passes stay.bloom
+);
+
+-- See stack.c.
+CREATE TABLE stay_internal.stack (
+    profile_id bigint PRIMARY KEY,
+    built_at   timestamptz, -- NULL if it has not been
+    dealt_at   timestamptz,
+    dealt      integer NOT NULL DEFAULT 0,
+    cards      bigint[] NOT NULL DEFAULT '{}',
+    shown      bigint[] NOT NULL DEFAULT '{}', -- dealt from earlier stacks, the oldest first
+    shown_at   timestamptz[] NOT NULL DEFAULT '{}'
+) WITH (fillfactor = 70);
+ALTER TABLE stay_internal.stack ALTER cards SET STORAGE main;
