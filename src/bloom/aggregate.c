@@ -30,7 +30,7 @@ typedef struct Shape
 {
 	int64 capacity;
 	double error_rate;
-	BloomItemType type;
+	int64 type; /* a BloomItemType, so wide that there is no padding */
 } Shape;
 
 typedef struct AggregateState

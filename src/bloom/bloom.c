@@ -56,16 +56,31 @@ append_layer(Bloom *bloom, BloomLayer layer)
 	bloom_check_size(bloom_size(bloom));
 }
 
+static int
+best_probes(double rate)
+{
+	return Max((int) rint(-log2(rate)), 1);
+}
+
+/* The bytes in which so many items have this error rate, on average. */
+static uint32
+least_size(double items, double rate)
+{
+	int probes = best_probes(rate);
+	double size = ceil(-probes * items / log1p(-pow(rate, 1.0 / probes)) / 8);
+
+	bloom_check_size(Min(size, BLOOM_MAX_BYTES + 1));
+	return size;
+}
+
 static void
 add_layer(Bloom *bloom, int level)
 {
 	double items = ldexp(bloom->capacity, level);
 	double rate = rate_of_level(bloom, level);
-	BloomLayer layer = {.level = level, .probes = Max((int) rint(-log2(rate)), 1)};
-	double bits = -layer.probes * items / log1p(-pow(rate, 1.0 / layer.probes));
+	BloomLayer layer = {
+		.level = level, .probes = best_probes(rate), .size = least_size(items, rate)};
 
-	bloom_check_size(Min(bits / 8, BLOOM_MAX_BYTES + 1));
-	layer.size = ceil(bits / 8);
 	while (!has_room_for(bloom, &layer, items))
 		layer.size++;
 
@@ -73,6 +88,7 @@ add_layer(Bloom *bloom, int level)
 	bloom->layers[bloom->nlayers - 1].bits = palloc0(layer.size);
 }
 
+/* Refuses a filter that cannot be made, before any work is spent on its items. */
 void
 bloom_check_shape(int64 capacity, double error_rate)
 {
@@ -84,6 +100,7 @@ bloom_check_shape(int64 capacity, double error_rate)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("error_rate must be between %g and %g, not %g", BLOOM_MIN_RATE,
 					   BLOOM_MAX_RATE, error_rate));
+	(void) least_size(capacity, error_rate);
 }
 
 Bloom *
@@ -124,11 +141,14 @@ first_probe(const BloomLayer *layer, uint64 hash)
 	return hash ^ layer->level * UINT64CONST(0x9E3779B97F4A7C15);
 }
 
+/* It is state * size / 2^61, in halves, since not every compiler has 128 bits. */
 static inline uint32
 next_probe(const BloomLayer *layer, uint64 *state)
 {
 	*state = *state * UINT64CONST(0xD1342543DE82EF95) + 1;
-	return ((uint128) *state * layer->size) >> 61;
+	return ((*state >> 32) * layer->size +
+			((*state & PG_UINT32_MAX) * layer->size >> 32)) >>
+		   29;
 }
 
 static inline bool
@@ -211,8 +231,7 @@ merge_layer(const Bloom *bloom, BloomLayer *layer, const BloomLayer *other)
 	return true;
 }
 
-/* A layer that does not fit into one of its level stands beside it, in order of level.
- */
+/* A layer that fits into none of its level stands beside them. */
 void
 bloom_merge(Bloom *bloom, const Bloom *other)
 {
@@ -220,12 +239,16 @@ bloom_merge(Bloom *bloom, const Bloom *other)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("cannot unite bloom filters of different sizes"),
-			errdetail("One has capacity %u and error rate %g, and the other %u and %g.",
-					  bloom->capacity, bloom->rate_ppb / BILLION, other->capacity,
-					  other->rate_ppb / BILLION));
+			errdetail(
+				"One has capacity %u and error rate %.9g, and the other %u and %.9g.",
+				bloom->capacity, bloom->rate_ppb / BILLION, other->capacity,
+				other->rate_ppb / BILLION));
 	if (other->type == BLOOM_UNTYPED)
 		return;
-	bloom_check_type(bloom, other->type);
+	if (bloom->type != other->type && bloom->type != BLOOM_UNTYPED)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("cannot unite bloom filters of %s and of %s",
+					   bloom_type_name(bloom->type), bloom_type_name(other->type)));
 	bloom->type = other->type;
 
 	for (int i = 0; i < other->nlayers; i++)

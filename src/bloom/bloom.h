@@ -84,6 +84,7 @@ extern uint64 bloom_hash_bytes(const void *data, Size length);
 extern uint64 bloom_hash_bigint(int64 item);
 extern uint64 bloom_hash_item(BloomItemType type, Datum item);
 extern BloomItemType bloom_item_type(Oid type);
+extern const char *bloom_type_name(BloomItemType type);
 extern void bloom_check_type(const Bloom *bloom, BloomItemType type);
 
 #endif

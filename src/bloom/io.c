@@ -10,6 +10,7 @@
 #include "common/base64.h"
 #include "fmgr.h"
 #include "libpq/pqformat.h"
+#include "parser/scansup.h"
 #include "port/pg_bswap.h"
 
 #include "bloom/bloom.h"
@@ -56,18 +57,32 @@ read_binary(const char *data, int length, bytea **stored)
 															: "Its checksum is wrong.";
 }
 
+/* White space is skipped, since encode() and most other tools wrap their lines. */
+static const char *
+read_text(const char *text, bytea **stored)
+{
+	char *digits = palloc(strlen(text) + 1);
+	int count = 0, length;
+	void *data;
+
+	for (; *text; text++)
+		if (!scanner_isspace(*text))
+			digits[count++] = *text;
+	if (count > pg_b64_enc_len(BLOOM_MAX_BYTES + CHECKSUM_BYTES))
+		return "It is too large.";
+
+	data = palloc(pg_b64_dec_len(count));
+	length = pg_b64_decode(digits, count, data, pg_b64_dec_len(count));
+	pfree(digits);
+	return length < 0 ? "It is not base64." : read_binary(data, length, stored);
+}
+
 PG_FUNCTION_INFO_V1(stay_bloom_in);
 Datum
 stay_bloom_in(PG_FUNCTION_ARGS)
 {
-	const char *text = PG_GETARG_CSTRING(0);
-	int text_length = Min(strlen(text), BLOOM_MAX_BYTES / 2 * 3);
-	int room = pg_b64_dec_len(text_length);
-	void *data = palloc(room + 1);
-	int length = pg_b64_decode(text, text_length, data, room);
 	bytea *stored = NULL;
-	const char *problem =
-		length < 0 ? "It is not base64." : read_binary(data, length, &stored);
+	const char *problem = read_text(PG_GETARG_CSTRING(0), &stored);
 
 	if (problem)
 		ereturn(fcinfo->context, (Datum) 0,

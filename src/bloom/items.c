@@ -82,14 +82,22 @@ bloom_item_type(Oid type)
 	elog(ERROR, "a bloom filter cannot hold type %u", type);
 }
 
+const char *
+bloom_type_name(BloomItemType type)
+{
+	return format_type_be(item_types[type]);
+}
+
 /* The same value hashes differently in another type, and would be a false negative. */
 void
 bloom_check_type(const Bloom *bloom, BloomItemType type)
 {
 	if (unlikely(bloom->type != type && bloom->type != BLOOM_UNTYPED))
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("bloom filter holds items of type %s, not %s",
-					   format_type_be(item_types[bloom->type]),
-					   format_type_be(item_types[type])),
-				errhint("An untyped literal or parameter counts as text. Cast it."));
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("bloom filter holds items of type %s, not %s",
+				   bloom_type_name(bloom->type), bloom_type_name(type)),
+			type == BLOOM_TEXT
+				? errhint("An untyped literal or parameter counts as text. Cast it.")
+				: 0);
 }
