@@ -157,20 +157,26 @@ bit_is_set(const BloomLayer *layer, uint32 bit)
 	return layer->bits[bit / 8] >> bit % 8 & 1;
 }
 
-/* Each bit is a coin toss, so a branch on each would cost more than the probes. */
+/* Each bit is a coin toss, so a branch on each would cost more than three probes. */
 static inline bool
 layer_has(const BloomLayer *layer, uint64 hash)
 {
 	uint64 state = first_probe(layer, hash);
-	bool found = true;
+	int left = layer->probes;
 
-	for (int i = 0; i < layer->probes; i++)
+	for (; left >= 3; left -= 3)
 	{
+		bool found = bit_is_set(layer, next_probe(layer, &state));
+
 		found &= bit_is_set(layer, next_probe(layer, &state));
-		if (i % 4 == 3 && !found)
-			break;
+		found &= bit_is_set(layer, next_probe(layer, &state));
+		if (!found)
+			return false;
 	}
-	return found;
+	for (; left > 0; left--)
+		if (!bit_is_set(layer, next_probe(layer, &state)))
+			return false;
+	return true;
 }
 
 bool

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "port/pg_bitutils.h"
+#include "port/pg_bswap.h"
 
 #include "bloom/bloom.h"
 #include "core/compat.h"
@@ -17,13 +18,17 @@
 #define MAX_LEVEL 32
 #define MAX_PROBES 64
 
-static uint32
+/* It compiles to one load: a filter that is not toasted is parsed for every row. */
+static inline uint32
 get_integer(const uint8 **at, int bytes)
 {
 	uint32 value = 0;
 
-	for (int i = 0; i < bytes; i++)
-		value |= (uint32) * (*at)++ << 8 * i;
+	memcpy(&value, *at, bytes);
+	*at += bytes;
+#ifdef WORDS_BIGENDIAN
+	value = pg_bswap32(value);
+#endif
 	return value;
 }
 
@@ -105,7 +110,7 @@ parse(const bytea *stored, Bloom *bloom)
 	if (bloom->nlayers < 1 || bloom->nlayers > BLOOM_MAX_LAYERS)
 		return "Its number of layers is out of range.";
 
-	bloom->layers = palloc0(bloom->nlayers * sizeof(BloomLayer));
+	bloom->layers = palloc(bloom->nlayers * sizeof(BloomLayer));
 	for (BloomLayer *layer = bloom->layers; layer < bloom->layers + bloom->nlayers;
 		 layer++)
 	{
@@ -116,6 +121,7 @@ parse(const bytea *stored, Bloom *bloom)
 		layer->size = get_integer(&at, 4);
 		layer->ones = get_integer(&at, 4);
 		layer->bits = unconstify(uint8 *, at);
+		layer->most_ones = 0;
 		if (layer->size == 0)
 			return "A layer has no bits.";
 		if (end - at < layer->size)

@@ -56,11 +56,13 @@ static const Bloom *
 filter_to_read(FunctionCallInfo fcinfo, CallState *state)
 {
 	struct varlena *given = (struct varlena *) PG_GETARG_POINTER(0);
-	Size size = VARSIZE_ANY(given);
+	Size size;
 	MemoryContext caller;
 
 	if (!VARATT_IS_EXTERNAL_ONDISK(given) && !VARATT_IS_COMPRESSED(given))
 		return bloom_unpack(PG_GETARG_BYTEA_PP(0));
+
+	size = VARSIZE_ANY(given);
 	if (state->bloom && VARSIZE_ANY(state->toasted) == size &&
 		memcmp(state->toasted, given, size) == 0)
 		return state->bloom;
