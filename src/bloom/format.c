@@ -148,7 +148,7 @@ bloom_unpack(const bytea *stored)
 const char *
 bloom_problem(const bytea *stored)
 {
-	Bloom bloom;
+	Bloom bloom = {0};
 	const char *problem = parse(stored, &bloom);
 
 	if (problem)
