@@ -1,4 +1,4 @@
--- From a city's files to a paid host.  "make demo" runs this in psql.
+-- From a city's files to a paid host, and then a match.  "make demo" runs this in psql.
 --
 -- It needs the table files (listings bytea, calendar bytea), which city.sql can
 -- make, and the variables currency, time_zone and clock.  The calls between
@@ -181,6 +181,20 @@ SELECT kind, status, amount, net FROM stay.sandbox_transactions ORDER BY provide
 SELECT sum(net) AS held, count(*) FILTER (WHERE kind = 'payout') AS payouts FROM stay.sandbox_transactions \gset
 SELECT stay.balance('provider:sandbox', :'currency') AS by_ledger \gset
 CALL pg_temp.expect(:payouts = 1 AND :held + :by_ledger = 0, 'a payout, and the provider''s books to equal the ledger');
+
+\echo '== Two people nearby are dealt to each other, and the second like makes a match.'
+:show
+SELECT stay.save_profile(1, -9.14, 38.71, '1990-04-02', 'woman', '{man}') AS ana,
+       stay.save_profile(2, -9.20, 38.70, '1988-09-17', 'man', '{woman}') AS rui;
+SELECT viewer, dealt.* FROM generate_series(1, 2) viewer, stay.next_profiles(viewer) dealt;
+:hide
+CALL pg_temp.expect(:ROW_COUNT = 2, 'each profile to be dealt to the other');
+:show
+SELECT * FROM stay.swipe(1, 2, liked => true);
+SELECT * FROM stay.swipe(2, 1, liked => true);
+:hide
+SELECT count(*) AS matches FROM stay.matches \gset
+CALL pg_temp.expect(:matches = 1, 'a match');
 
 \echo '== No guarantee is broken.'
 \pset footer on

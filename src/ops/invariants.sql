@@ -28,6 +28,7 @@ BEGIN ATOMIC
     UNION ALL SELECT * FROM stay_internal.check_account_postings()
     UNION ALL SELECT * FROM stay_internal.check_ledger()
     UNION ALL SELECT * FROM stay_internal.check_reconciliation()
+    UNION ALL SELECT * FROM stay_internal.check_swipes()
     UNION ALL SELECT * FROM stay_internal.check_tiles();
 END;
 COMMENT ON FUNCTION stay.check_invariants IS

@@ -44,7 +44,11 @@ globe_distance(Spot a, Spot b)
 {
 	double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
 	double chord = sqrt(x * x + y * y + z * z);
-	double arc = 2 * MEAN_RADIUS_KM * asin(Min(chord / (2 * MEAN_RADIUS_KM), 1));
+	double sine = chord * (0.5 / MEAN_RADIUS_KM);
+
+	/* Up to 127 km, two terms of the series are right to a millimetre. */
+	double arc = sine < 0.01 ? chord * (1 + sine * sine * (1.0 / 6))
+							 : 2 * MEAN_RADIUS_KM * asin(Min(sine, 1));
 
 	return (Distance){arc, 0.005 + 0.2 * fabs(arc - chord)};
 }

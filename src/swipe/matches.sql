@@ -33,7 +33,7 @@ BEGIN
     UPDATE stay_internal.swiper s SET version = s.version + 1 WHERE s.profile_id = profile_id RETURNING s.undone INTO undone;
     SELECT * INTO pass FROM stay_internal.swipe s
     WHERE s.swiper_id = profile_id AND s.number > undone AND NOT s.liked ORDER BY s.number DESC LIMIT 1;
-    IF NOT FOUND THEN
+    IF NOT FOUND OR stay_internal.pass_expiry(profile_id, pass.swiped_at) <= stay.now() THEN
         RETURN ROW('nothing_to_undo'::text, NULL::bigint);
     END IF;
 
@@ -43,9 +43,7 @@ BEGIN
     -- A filter cannot forget, so one that has it is made again.
     PERFORM stay_internal.lock_stack(profile_id);
     DELETE FROM stay_internal.seen s WHERE s.profile_id = profile_id AND s.folded >= pass.number;
-    UPDATE stay_internal.stack s
-    SET cards = s.cards[:s.dealt] || pass.target_id || array_remove(s.cards[s.dealt + 1:], pass.target_id)
-    WHERE s.profile_id = profile_id;
+    PERFORM stay_internal.put_back(profile_id, pass.target_id);
     RETURN ROW('ok'::text, pass.target_id);
 END
 $$;

@@ -102,6 +102,17 @@ stay_fence_erasure(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+/* Keeps every erasure from starting, unless one has.  It never waits. */
+PG_FUNCTION_INFO_V1(stay_try_defer_erasures);
+Datum
+stay_try_defer_erasures(PG_FUNCTION_ARGS)
+{
+	LOCKTAG tag;
+
+	SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, 0, 0, LOCK_KIND_ERASURE);
+	PG_RETURN_BOOL(LockAcquire(&tag, ShareLock, false, true) != LOCKACQUIRE_NOT_AVAIL);
+}
+
 static int32
 as_digits(DateADT date)
 {

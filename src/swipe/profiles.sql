@@ -7,6 +7,8 @@ CREATE OR REPLACE FUNCTION stay_internal.enter_fence(profile_id bigint) RETURNS 
     LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_enter_fence';
 CREATE OR REPLACE FUNCTION stay_internal.fence_erasure(profile_id bigint) RETURNS void
     LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_fence_erasure';
+CREATE OR REPLACE FUNCTION stay_internal.try_defer_erasures() RETURNS boolean
+    LANGUAGE c AS 'MODULE_PATHNAME', 'stay_try_defer_erasures';
 
 CREATE OR REPLACE VIEW stay.profiles AS
 SELECT profile_id, longitude, latitude, birth_date, gender COLLATE "default", seeking COLLATE "default",
@@ -151,7 +153,9 @@ BEGIN
       AND id IN (e.payload -> 'swiper_id', e.payload -> 'target_id', e.payload -> 'low_id', e.payload -> 'high_id');
 
     -- The id may be in use again.  A save that comes meanwhile waits.
-    IF EXISTS (SELECT FROM stay_internal.swipe s WHERE s.target_id = id::bigint)
+    IF EXISTS (SELECT FROM stay_internal.profile s WHERE s.profile_id = id::bigint) THEN
+        RETURN;
+    ELSIF EXISTS (SELECT FROM stay_internal.swipe s WHERE s.target_id = id::bigint)
        OR EXISTS (SELECT FROM stay_internal.pair s WHERE id::bigint IN (s.low_id, s.high_id))
        OR EXISTS (SELECT FROM stay_internal.stack s WHERE s.profile_id = id::bigint) THEN
         PERFORM stay_internal.fence_erasure(id::bigint);

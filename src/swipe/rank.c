@@ -44,6 +44,8 @@ typedef struct Ranking
 	const Settings *settings;
 	int32 hour;
 	uint64 *interest_bits; /* one for each of the viewer's */
+	const int64 *left_out;
+	int nleft_out;
 	int nbest;
 	Scored best[STACK_SIZE];
 } Ranking;
@@ -233,24 +235,12 @@ consider(Ranking *ranking, int64 id)
 	ranking->best[at] = scored;
 }
 
-/* Puts the ids of up to STACK_SIZE profiles in "best", and returns how many. */
-int
-rank_nearby(Dealer *dealer, const Settings *settings, const int64 *left_out,
-			int nleft_out, int64 *best)
+/* Considers profiles in the order of their bounds, until none can enter the stack. */
+static void
+consider_all(Ranking *ranking, Scored *found, int count)
 {
-	Words interests = dealer->viewer.interests;
-	Ranking ranking = {dealer, settings, clock_now() / USECS_PER_HOUR,
-					   palloc(interests.count * sizeof(uint64))};
-	List *filters = read_filters(dealer->viewer.card.id), *filtered = NIL;
-	binaryheap *heap;
-	Scored *found;
-	int count;
+	binaryheap *heap = binaryheap_allocate(count, compare_scored, NULL);
 
-	for (int i = 0; i < interests.count; i++)
-		ranking.interest_bits[i] = word_bit(interests.items[i]);
-	found = gather(&ranking, &count);
-
-	heap = binaryheap_allocate(count, compare_scored, NULL);
 	for (int i = 0; i < count; i++)
 		binaryheap_add_unordered(heap, PointerGetDatum(&found[i]));
 	binaryheap_build(heap);
@@ -260,23 +250,55 @@ rank_nearby(Dealer *dealer, const Settings *settings, const int64 *left_out,
 		Scored *next = (Scored *) DatumGetPointer(binaryheap_remove_first(heap));
 
 		CHECK_FOR_INTERRUPTS();
-		if (!would_enter(&ranking, next))
+		if (!would_enter(ranking, next))
 			break;
-		if (is_filtered(filters, next->id))
-			filtered = lappend(filtered, next);
-		else if (!is_among(left_out, nleft_out, next->id))
-			consider(&ranking, next->id);
+		if (!is_among(ranking->left_out, ranking->nleft_out, next->id))
+			consider(ranking, next->id);
 	}
+}
 
-	/* With nobody else left, it is worth finding those whom a filter hides by mistake.
-	 */
-	for (int i = 0; i < list_length(filtered) && ranking.nbest < STACK_SIZE; i++)
+/* Moves those that are in no filter to the front, and returns how many they are. */
+static int
+sift(List *filters, Scored *found, int count)
+{
+	int unseen = 0;
+
+	for (int i = 0; i < count; i++)
 	{
-		int64 id = ((Scored *) list_nth(filtered, i))->id;
+		Scored scored = found[i];
 
-		if (!is_among(left_out, nleft_out, id))
-			consider(&ranking, id);
+		if (is_filtered(filters, scored.id))
+			continue;
+		found[i] = found[unseen];
+		found[unseen++] = scored;
 	}
+	return unseen;
+}
+
+/* Puts the ids of up to STACK_SIZE profiles in "best", and returns how many. */
+int
+rank_nearby(Dealer *dealer, const Settings *settings, const int64 *left_out,
+			int nleft_out, int64 *best)
+{
+	Words interests = dealer->viewer.interests;
+	Ranking ranking = {.dealer = dealer,
+					   .settings = settings,
+					   .hour = clock_now() / USECS_PER_HOUR,
+					   .interest_bits = palloc(interests.count * sizeof(uint64)),
+					   .left_out = left_out,
+					   .nleft_out = nleft_out};
+	Scored *found;
+	int count, unseen;
+
+	for (int i = 0; i < interests.count; i++)
+		ranking.interest_bits[i] = word_bit(interests.items[i]);
+	found = gather(&ranking, &count);
+	unseen = sift(read_filters(dealer->viewer.card.id), found, count);
+	consider_all(&ranking, found, unseen);
+
+	/* With nobody else left, look for those whom a filter hides by mistake. */
+	if (ranking.nbest < STACK_SIZE)
+		consider_all(&ranking, found + unseen, count - unseen);
 
 	for (int i = 0; i < ranking.nbest; i++)
 		best[i] = ranking.best[i].id;

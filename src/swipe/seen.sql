@@ -18,7 +18,7 @@ RETURN CASE WHEN targets IS NULL THEN filter ELSE stay.bloom_add_many(
 CREATE OR REPLACE FUNCTION stay_internal.fold_swipes(id bigint) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-    until constant timestamptz := stay_internal.pass_expiry(id, stay.now());
+    until timestamptz := stay_internal.pass_expiry(id, stay.now());
     last constant bigint := (SELECT max(s.number) FROM stay_internal.swipe s WHERE s.swiper_id = id);
     seen stay_internal.seen;
 BEGIN
@@ -26,7 +26,12 @@ BEGIN
     seen.folded := coalesce(seen.folded, 0);
     IF coalesce(last, 0) - seen.folded < greatest(64, seen.folded / 25) THEN
         RETURN false;
-    ELSIF seen.passes_until < until THEN
+    END IF;
+
+    -- A swipe that began after this call may be of the next generation.
+    SELECT greatest(until, stay_internal.pass_expiry(id, max(s.swiped_at))) INTO until
+    FROM stay_internal.swipe s WHERE s.swiper_id = id AND s.number > seen.folded;
+    IF seen.passes_until < until THEN
         seen.earlier_passes := CASE WHEN seen.passes_until = until - stay_internal.generation() THEN seen.passes END;
         seen.passes := NULL;
     END IF;
@@ -61,17 +66,18 @@ DECLARE
     deleted bigint := 0;
     profiles integer := 0;
 BEGIN
+    -- An erasure would wait for these rows, holding a fence that a later job of this transaction may need.
+    IF NOT (stay_internal.passes_are_due() AND stay_internal.try_defer_erasures()) THEN
+        RETURN 0;
+    END IF;
+
     LOOP
         SELECT s.profile_id INTO id FROM stay_internal.swiper s WHERE s.expires_at <= stay.now()
         ORDER BY s.expires_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
         EXIT WHEN NOT FOUND;
 
-        -- A row that is locked is being erased.
-        DELETE FROM stay_internal.swipe d
-        WHERE d.ctid = ANY (ARRAY(
-            SELECT s.ctid FROM stay_internal.swipe s
-            WHERE s.swiper_id = id AND NOT s.liked AND stay_internal.pass_expiry(id, s.swiped_at) <= stay.now()
-            FOR UPDATE SKIP LOCKED));
+        DELETE FROM stay_internal.swipe s
+        WHERE s.swiper_id = id AND NOT s.liked AND stay_internal.pass_expiry(id, s.swiped_at) <= stay.now();
         GET DIAGNOSTICS expired = ROW_COUNT;
 
         UPDATE stay_internal.swiper w

@@ -30,3 +30,14 @@ BEGIN
     INSERT INTO stay_internal.stack VALUES (id) ON CONFLICT ON CONSTRAINT stack_pkey DO UPDATE SET dealt = 0 WHERE false;
 END
 $$;
+
+-- Puts a card on top of a locked stack, as if never dealt, so that a rebuild does not leave it out.
+CREATE OR REPLACE FUNCTION stay_internal.put_back(id bigint, card bigint) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE stay_internal.stack s
+    SET cards = array_remove(s.cards[:s.dealt], card) || card || array_remove(s.cards[s.dealt + 1:], card),
+        dealt = cardinality(array_remove(s.cards[:s.dealt], card)),
+        shown = array_remove(s.shown, card),
+        shown_at = ARRAY(SELECT s.shown_at[i] FROM generate_subscripts(s.shown, 1) i WHERE s.shown[i] <> card ORDER BY i)
+    WHERE s.profile_id = id;
+END;

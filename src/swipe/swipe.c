@@ -12,8 +12,10 @@
 #include "core/result.h"
 #include "swipe/swipe.h"
 
-/* So many swipes of one profile call for a job that folds them. */
+/* A job folds a profile's swipes in whole batches, once they add a 25th; see seen.sql.
+ */
 #define FOLD_BATCH 100
+#define FOLD_FRACTION 25
 
 enum
 {
@@ -38,11 +40,14 @@ enum
 static Table swiper_table = {"swiper",
 							 {"profile_id", "version", "undone", "expires_at"}};
 
+static Table folded_table = {"seen", {"folded"}};
+
 typedef struct Swipe
 {
 	int64 swiper_id;
 	int64 target_id;
 	bool liked;
+	int64 folded; /* the number of the swiper's last swipe that is */
 } Swipe;
 
 /* Each profile's generations begin on a day of their own, so that expiry is spread out.
@@ -116,10 +121,23 @@ has_liked_today(int64 swiper_id, int64 count)
 	return count == 0;
 }
 
+static int64
+last_folded(int64 swiper_id)
+{
+	RowScan *scan = scan_open(&folded_table, "seen_pkey");
+	int64 folded;
+
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(swiper_id));
+	folded = scan_next(scan) ? DatumGetInt64(scan_value(scan, 0)) : 0;
+	scan_close(scan);
+	return folded;
+}
+
 /*
  * Numbers a swipe, and sees that a pass will be swept.  The number is not kept in the
  * swiper's row, since a transaction of many swipes would then step over all its
- * versions.
+ * versions.  The latest swipes may have been deleted, and must not pass on a number
+ * that counts as folded or undone.
  */
 static int64
 enter_swipe(const Swipe *swipe)
@@ -128,6 +146,7 @@ enter_swipe(const Swipe *swipe)
 	int64 last = scan_next(scan) ? DatumGetInt64(scan_value(scan, COL_NUMBER)) : 0;
 
 	scan_close(scan);
+	last = Max(last, swipe->folded);
 	scan = scan_open(&swiper_table, "swiper_pkey");
 	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(swipe->swiper_id));
 	if (!scan_next(scan))
@@ -210,7 +229,8 @@ make_swipe(const Swipe *swipe, char **match)
 
 	if (swipe->liked)
 		*match = pair_like(swipe->swiper_id, swipe->target_id);
-	if (number % FOLD_BATCH == 0)
+	if (number % FOLD_BATCH == 0 &&
+		number - swipe->folded >= swipe->folded / FOLD_FRACTION)
 		stack_request_refresh(swipe->swiper_id);
 	return "ok";
 }
@@ -235,8 +255,10 @@ stay_swipe(PG_FUNCTION_ARGS)
 	profile_fence(swipe.target_id);
 	writes_begin();
 	profile_must_exist(swipe.target_id);
-	guard_take(&swiper_table, "swiper_pkey", swipe.swiper_id);
+	if (guard_take(&swiper_table, "swiper_pkey", swipe.swiper_id) == GUARD_MISSING)
+		profile_must_exist(swipe.swiper_id);
 	writes_refresh();
+	swipe.folded = last_folded(swipe.swiper_id);
 	outcome = make_swipe(&swipe, &match);
 	writes_end();
 

@@ -74,3 +74,7 @@ SELECT stay.import_settlement('till', E'day,ref,sum,fee\n2027-01-10,again,1,0.25
 SELECT stay.enable_sandbox();
 SELECT stay.pay('card', booking_id, 'sandbox_late_report') FROM stay.hold('sandbox', 41, 41, '2027-05-12', '2027-05-15');
 SELECT stay_internal.run_sandboxes();
+
+-- Profiles 1 and 2 are matched, and 3 has passed 1 and blocked 2.
+SELECT stay.save_profile(id, id / 100.0, 0, '2000-01-01', 'x', '{x}') FROM generate_series(1, 3) id;
+SELECT stay.swipe(1, 2, true), stay.swipe(2, 1, true), stay.swipe(3, 1, false), stay.block_profile(3, 2);

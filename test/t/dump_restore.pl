@@ -24,7 +24,7 @@ fill($node, 'original');
 my $relations = q{
 	SELECT oid::regclass FROM pg_class
 	WHERE relnamespace IN ('stay'::regnamespace, 'stay_internal'::regnamespace)
-	  AND relkind IN ('r', 'p', 'S') AND relname NOT IN ('tile', 'term', 'term_id', 'tile_guard')};
+	  AND relkind IN ('r', 'p', 'S') AND relname NOT IN ('tile', 'term', 'term_id', 'tile_guard', 'seen', 'stack')};
 
 sub contents
 {

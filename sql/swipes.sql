@@ -1,0 +1,56 @@
+-- Likes, passes and matches.
+\i test/lib/setup.sql
+\i test/lib/error_of.sql
+\i test/lib/people.sql
+SET ROLE stay_app;
+SELECT add_people(1, 9);
+
+-- The second like makes the match.  Repeats return it and change nothing, and a like cannot become a pass.
+SELECT stay.swipe(2, 1, true), stay.swipe(1, 2, true);
+RESET ROLE; SET stay.clock = '2027-01-10 12:05+00'; SET ROLE stay_app;
+SELECT stay.swipe(2, 1, true), stay.swipe(1, 2, true), stay.swipe(1, 2, false);
+SELECT * FROM stay.swipes ORDER BY 1, 2;
+SELECT * FROM stay.matches;
+
+-- Who liked 1: the latest first, until it answers.  A pass can become a like.
+SELECT stay.swipe(3, 1, true), stay.swipe(5, 1, false);
+RESET ROLE; SET stay.clock = '2027-01-10 12:10+00'; SET ROLE stay_app;
+SELECT stay.swipe(4, 1, true);
+SELECT * FROM stay.who_liked(1);
+SELECT stay.swipe(1, 3, false), stay.swipe(1, 3, false);
+SELECT profile_id FROM stay.who_liked(1);
+SELECT stay.swipe(1, 3, true);
+
+-- Unmatching is for good, and can be repeated.
+SELECT stay.unmatch(1, 4), stay.unmatch(2, 1), stay.unmatch(1, 2), stay.swipe(1, 2, true);
+
+-- A block ends a match, hides both ways, and takes later likes in silence.
+SELECT stay.block_profile(3, 1), stay.block_profile(1, 4), stay.block_profile(1, 6), stay.block_profile(1, 6);
+SELECT stay.swipe(1, 4, true), (SELECT count(*) FROM stay.matches);
+SELECT count(*) FROM stay.who_liked(1);
+SELECT deal(1), deal(6) @> '{1}';
+SELECT name, payload FROM stay.events ORDER BY event_id;
+
+-- Only the last pass can be undone.  Its target is dealt next, even if the stack is rebuilt first.
+SELECT stay.undo_pass(1), stay.swipe(1, 7, false), stay.swipe(1, 8, false), stay.swipe(1, 9, true);
+SELECT stay.undo_pass(1), stay.undo_pass(1), deal(1, 1);
+SELECT stay.swipe(1, 8, false), stay.undo_pass(1);
+CALL work();
+SELECT deal(1, 1);
+
+-- Two likes a day.  Repeats and passes are free.
+RESET ROLE;
+SELECT stay.configure('daily_like_limit', 2), stay.configure('swipe_events', 'on');
+SET ROLE stay_app;
+SELECT stay.swipe(9, 2, true), stay.swipe(9, 3, true), stay.swipe(9, 4, true), stay.swipe(9, 3, true), stay.swipe(9, 5, false);
+RESET ROLE;
+SET stay.clock = '2027-01-11 00:00+00';
+SET ROLE stay_app;
+SELECT stay.swipe(9, 4, true);
+SELECT name, payload FROM stay.events WHERE name LIKE 'swipe.%' ORDER BY event_id;
+
+SELECT pg_temp.error_of(call) FROM unnest(ARRAY[
+    'swipe(1, 1, true)', 'swipe(1, 99, true)', 'swipe(99, 1, true)', 'swipe(1, 2, NULL)', 'swipe(NULL, 2, true)',
+    'block_profile(1, 1)', 'block_profile(1, 99)', 'unmatch(1, NULL)', 'undo_pass(99)', 'who_liked(99)',
+    'next_profiles(99)', 'next_profiles(1, 0)', 'next_profiles(1, 101)']) call;
+SELECT count(*) FROM stay.check_invariants();

@@ -1,0 +1,1 @@
+SELECT * FROM stay.swipe(:swiper, :target, :dice <= 30);

@@ -1,0 +1,68 @@
+# Likes at the same instant, and swipes against all that can happen beside them.
+
+setup
+{
+    SET stay.clock = '2027-01-10 12:00+00';
+    TRUNCATE stay_internal.profile, stay_internal.swiper, stay_internal.swipe, stay_internal.pair,
+             stay_internal.seen, stay_internal.stack;
+    DELETE FROM stay_internal.event;
+    DO $$ BEGIN
+        PERFORM stay.save_profile(id, id / 1e4, 0, '2000-01-01', 'x', ARRAY['x']) FROM generate_series(1, 103) id;
+        PERFORM stay.swipe(1, id, false) FROM generate_series(4, 103) id;
+    END $$;
+}
+
+session a
+setup { SET stay.clock = '2027-01-10 12:00+00'; BEGIN; }
+step a_serializable { SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; }
+step a_like { SELECT stay.swipe(1, 2, true); }
+step a_pass { SELECT stay.swipe(1, 2, false); }
+step a_commit { COMMIT; }
+step a_rollback { ROLLBACK; }
+
+session b
+setup { SET stay.clock = '2027-01-10 12:00+00'; BEGIN; }
+step b_repeatable { SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; }
+step b_serializable { SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; }
+step b_like { SELECT stay.swipe(2, 1, true); }
+step b_repeat { SELECT stay.swipe(1, 2, true); }
+step b_block { SELECT stay.block_profile(2, 1); }
+step b_erase { SELECT stay.erase_profile(2); }
+step b_undo { SELECT stay.undo_pass(1); }
+step b_fold { SELECT stay.tick() > 0 AS worked; }
+step b_build { SELECT profile_id FROM stay.next_profiles(1, 1); }
+step b_commit { COMMIT; }
+
+session c
+setup { SET stay.clock = '2027-01-10 12:00+00'; }
+step deal { SELECT profile_id FROM stay.next_profiles(1); }
+step count
+{
+    SELECT (SELECT count(*) FROM stay.matches) AS matches,
+           (SELECT count(*) FROM stay.events WHERE name = 'match.created') AS events,
+           (SELECT count(*) FROM stay.swipes WHERE 2 IN (swiper_id, target_id)) AS swipes,
+           (SELECT count(*) FROM stay.check_invariants()) AS broken;
+}
+
+# One match and one event, which the second like returns: above READ COMMITTED, when it is retried.
+permutation a_like b_like a_commit b_commit count
+permutation a_like b_like a_rollback b_commit count
+permutation b_repeatable a_like b_like a_commit b_commit b_like count
+permutation a_serializable b_serializable a_like b_like a_commit b_commit b_like count
+permutation b_like b_commit a_like b_repeat a_commit count
+
+# No match outlives a block.
+permutation b_like b_commit a_like b_block a_commit count
+permutation b_like b_block a_like b_commit a_commit count
+
+# No swipe outlives an erasure.  One that an old snapshot missed goes with the job.
+permutation a_like b_erase a_commit b_commit count
+permutation b_erase a_like b_commit a_commit count
+permutation b_repeatable a_like b_erase a_commit b_commit b_fold count
+
+# An undo takes the pass that it waited for.
+permutation a_pass b_undo a_commit b_commit deal
+
+# A swipe that commits after a fold or a build waits for neither, and is not dealt.
+permutation a_pass b_fold b_commit a_commit deal count
+permutation b_build a_pass b_commit a_commit deal deal
