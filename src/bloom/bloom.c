@@ -141,14 +141,17 @@ first_probe(const BloomLayer *layer, uint64 hash)
 	return hash ^ layer->level * UINT64CONST(0x9E3779B97F4A7C15);
 }
 
-/* It is state * size / 2^61, in halves, since not every compiler has 128 bits. */
 static inline uint32
 next_probe(const BloomLayer *layer, uint64 *state)
 {
 	*state = *state * UINT64CONST(0xD1342543DE82EF95) + 1;
+#ifdef HAVE_INT128
+	return ((uint128) *state * layer->size) >> 61;
+#else
 	return ((*state >> 32) * layer->size +
 			((*state & PG_UINT32_MAX) * layer->size >> 32)) >>
 		   29;
+#endif
 }
 
 static inline bool

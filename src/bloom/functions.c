@@ -27,7 +27,7 @@ typedef struct CallState
 } CallState;
 
 /* For a function whose second argument is an item, or an array of them. */
-static CallState *
+static pg_attribute_always_inline CallState *
 call_state(FunctionCallInfo fcinfo)
 {
 	FmgrInfo *call = fcinfo->flinfo;
@@ -52,7 +52,7 @@ call_state(FunctionCallInfo fcinfo)
  * The filter in the first argument, to be read.  One that is on disk or
  * compressed is kept, and known again by its pointer or its compressed bytes.
  */
-static const Bloom *
+static pg_attribute_always_inline const Bloom *
 filter_to_read(FunctionCallInfo fcinfo, CallState *state)
 {
 	struct varlena *given = (struct varlena *) PG_GETARG_POINTER(0);
