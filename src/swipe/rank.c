@@ -134,6 +134,8 @@ gather(const Ranking *ranking, int *count)
 			Distance distance;
 			Card card;
 
+			if (isnull)
+				elog(ERROR, "a profile has no card");
 			memcpy(&card, VARDATA_ANY(stored), sizeof(Card));
 			if (!cards_may_suit(&dealer->viewer.card, &card, dealer->today, &distance))
 				continue;
