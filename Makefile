@@ -6,7 +6,7 @@ EXTENSION = stay
 EXTVERSION = 0.1.0
 
 # Lowest first: a module uses only those before it.
-STAY_MODULES = core nightset bloom money ledger jobs listing booking payments \
+STAY_MODULES = core nightset bloom money ledger jobs http listing booking payments \
 	reconciliation sandbox sync search swipe ops reports workflows
 
 # Each module.mk adds its SQL files to SQL, in order.  A *.ddl.sql file runs
@@ -19,7 +19,7 @@ MODULE_big = stay
 OBJS = $(patsubst %.c,%.o,$(wildcard $(STAY_MODULES:%=src/%/*.c)))
 DATA_built = stay--$(EXTVERSION).sql
 PG_CPPFLAGS = -Isrc
-SHLIB_LINK = -lz -lm
+SHLIB_LINK = -lcurl -lz -lm
 EXTRA_CLEAN = build
 
 # DATA is the demo's folder to users, but a list of files to PGXS.

@@ -9,6 +9,7 @@
 
 #include "core/clock.h"
 #include "core/rows.h"
+#include "http/http.h"
 #include "jobs/runner.h"
 
 PG_MODULE_MAGIC;
@@ -24,5 +25,6 @@ _PG_init(void)
 	lookups_init();
 	runners_init();
 	background_init();
+	transfers_init();
 	MarkGUCPrefixReserved("stay");
 }

@@ -32,7 +32,6 @@
 #include "jobs/runner.h"
 
 #define RESTART_SECONDS 5
-#define MAX_WORKERS 1000
 #define ROLL 0 /* workers are numbered from 1 */
 
 /* In bgw_extra. */
@@ -69,6 +68,12 @@ count_lockers(int number)
 	return LockWaiterCount(&tag);
 }
 
+bool
+background_is_running(int number)
+{
+	return count_lockers(number) > 0;
+}
+
 static bool
 try_session_lock(int number, LOCKMODE mode)
 {
@@ -77,8 +82,8 @@ try_session_lock(int number, LOCKMODE mode)
 	return LockAcquire(&tag, mode, true, true) != LOCKACQUIRE_NOT_AVAIL;
 }
 
-static bool
-is_asked_to_stop(void)
+bool
+background_is_asked_to_stop(void)
 {
 	LOCKTAG tag = worker_lock(ROLL);
 
@@ -86,8 +91,8 @@ is_asked_to_stop(void)
 }
 
 /* Whoever drops, renames or copies a database locks it, and waits for it to empty. */
-static bool
-database_is_wanted(void)
+bool
+background_database_is_wanted(void)
 {
 	LOCKTAG tag;
 
@@ -108,6 +113,34 @@ commit_and_begin(void)
 	StartTransactionCommand();
 }
 
+/* The server does this itself only for a process that exits in a transaction. */
+static void
+release_locks(int code, Datum unused)
+{
+	if (!IsTransactionOrTransactionBlock())
+		LockReleaseAll(DEFAULT_LOCKMETHOD, true);
+}
+
+/* Connects and takes a number, or exits if it cannot have it.  It leaves a transaction
+ * open. */
+void
+background_enlist(int number, const char *name)
+{
+	const Posting *posting = (Posting *) MyBgworkerEntry->bgw_extra;
+
+	pqsignal(SIGHUP, SignalHandlerForConfigReload);
+	pqsignal(SIGTERM, die);
+	BackgroundWorkerUnblockSignals();
+	BackgroundWorkerInitializeConnection(posting->database, NULL, 0);
+	before_shmem_exit(release_locks, 0);
+	must_connect = false;
+	pgstat_report_appname(name);
+
+	StartTransactionCommand();
+	if (!try_session_lock(ROLL, ShareLock) || !try_session_lock(number, ExclusiveLock))
+		proc_exit(0);
+}
+
 static void
 work(int number)
 {
@@ -119,21 +152,11 @@ work(int number)
 	MemoryContext scratch =
 		AllocSetContextCreate(TopMemoryContext, "stay round", ALLOCSET_DEFAULT_SIZES);
 
-	pqsignal(SIGHUP, SignalHandlerForConfigReload);
-	pqsignal(SIGTERM, die);
-	BackgroundWorkerUnblockSignals();
-	BackgroundWorkerInitializeConnection(posting->database, NULL, 0);
-	must_connect = false;
-	pgstat_report_appname(runner.name);
-
-	StartTransactionCommand();
-	if (!try_session_lock(ROLL, ShareLock) || !try_session_lock(number, ExclusiveLock))
-		proc_exit(0);
-
+	background_enlist(number, runner.name);
 	MemoryContextSwitchTo(scratch);
-	while (!is_asked_to_stop())
+	while (!background_is_asked_to_stop())
 	{
-		if (database_is_wanted())
+		if (background_database_is_wanted())
 			proc_exit(1);
 		runner_round(&runner, DT_NOEND);
 		MemoryContextReset(scratch);
@@ -187,6 +210,14 @@ describe_worker(const char *function, const char *database, int number,
 	strlcpy(posting->database, database, sizeof(posting->database));
 	strlcpy(worker.bgw_function_name, function, BGW_MAXLEN);
 	snprintf(worker.bgw_name, BGW_MAXLEN, "stay worker %d for %s", number, database);
+
+	/* A runner starts this one again when there is work for it. */
+	if (number == HTTP_WORKER)
+	{
+		worker.bgw_restart_time = BGW_NEVER_RESTART;
+		strlcpy(worker.bgw_type, "stay http", BGW_MAXLEN);
+		snprintf(worker.bgw_name, BGW_MAXLEN, "stay http for %s", database);
+	}
 	return worker;
 }
 
@@ -225,11 +256,11 @@ background_init(void)
 }
 
 /* Returns when the worker has its number, or has gone. */
-static void
-start_worker(int number, const char *region)
+void
+background_start(const char *function, int number, const char *region)
 {
-	BackgroundWorker worker = describe_worker(
-		"stay_started_worker_main", get_database_name(MyDatabaseId), number, region);
+	BackgroundWorker worker =
+		describe_worker(function, get_database_name(MyDatabaseId), number, region);
 	BackgroundWorkerHandle *handle;
 	pid_t pid;
 
@@ -264,7 +295,7 @@ stay_start_workers(PG_FUNCTION_ARGS)
 	for (int number = 1; number <= wanted; number++)
 		if (count_lockers(number) == 0)
 		{
-			start_worker(number, region);
+			background_start("stay_started_worker_main", number, region);
 			started++;
 		}
 	PG_RETURN_INT32(started);
@@ -275,7 +306,7 @@ Datum
 stay_stop_workers(PG_FUNCTION_ARGS)
 {
 	LOCKTAG tag = worker_lock(ROLL);
-	int running = count_lockers(ROLL);
+	int running = count_lockers(ROLL) - count_lockers(HTTP_WORKER);
 
 	PreventCommandDuringRecovery("stop_workers");
 	(void) LockAcquire(&tag, ExclusiveLock, false, false);

@@ -34,7 +34,8 @@ RETURNS integer LANGUAGE c AS 'MODULE_PATHNAME', 'stay_complete_many';
 COMMENT ON FUNCTION stay.complete_many IS 'Finishes jobs, and returns how many of them were still held.';
 
 CREATE OR REPLACE FUNCTION stay.fail(
-    job_id bigint, attempt integer, error text, overloaded boolean DEFAULT false, retry boolean DEFAULT true)
+    job_id bigint, attempt integer, error text, overloaded boolean DEFAULT false, retry boolean DEFAULT true,
+    retry_after interval DEFAULT NULL)
 RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME', 'stay_fail';
 COMMENT ON FUNCTION stay.fail IS
     'Ends an attempt, for a later retry or as a dead letter.  False if it no longer holds the job.';

@@ -88,7 +88,8 @@ is_wanted(const Claim *claim, const Lane *lane)
 		return owner->named_in == claim->number;
 	if (request->handlers)
 		return owner->task.handler != NULL;
-	return owner->task.handler == NULL && !task_is_own(&owner->task);
+	return owner->task.handler == NULL && !owner->task.is_http &&
+		   !task_is_own(&owner->task);
 }
 
 /* The other tests, made on a lane when it comes first. */

@@ -152,7 +152,8 @@ job_complete(int64 id, int32 attempt)
 }
 
 bool
-job_fail(int64 id, int32 attempt, const char *error, bool overloaded, bool retry)
+job_fail(int64 id, int32 attempt, const char *error, bool overloaded, bool retry,
+		 int64 least_delay)
 {
 	Task task;
 	Job job;
@@ -164,7 +165,7 @@ job_fail(int64 id, int32 attempt, const char *error, bool overloaded, bool retry
 	job.error = pnstrdup(error, pg_mbcliplen(error, strlen(error), MAX_ERROR_BYTES));
 	if (overloaded && task.downstream_gate != 0)
 		downstream_overloaded(task.downstream_gate);
-	retry_or_bury(&task, &job, retry, backoff(&task, &job));
+	retry_or_bury(&task, &job, retry, Max(backoff(&task, &job), least_delay));
 	return true;
 }
 
@@ -298,11 +299,15 @@ stay_fail(PG_FUNCTION_ARGS)
 	char *error = TextDatumGetCString(required_argument(fcinfo, 2, "error"));
 	bool overloaded = DatumGetBool(required_argument(fcinfo, 3, "overloaded"));
 	bool retry = DatumGetBool(required_argument(fcinfo, 4, "retry"));
+	int64 least_delay =
+		PG_ARGISNULL(5) ? 0 : interval_microseconds(PG_GETARG_INTERVAL_P(5));
 	bool failed;
 
+	check_range("the seconds of retry_after", least_delay / USECS_PER_SEC, 0,
+				30 * SECS_PER_DAY);
 	writes_begin();
 	failed = job_fail(job_id_argument(fcinfo), attempt_argument(fcinfo), error,
-					  overloaded, retry);
+					  overloaded, retry, least_delay);
 	writes_end();
 	PG_RETURN_BOOL(failed);
 }

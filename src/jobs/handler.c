@@ -234,7 +234,7 @@ record_failure(const Attempt *attempt, const ErrorData *error)
 	clock_advance();
 	writes_begin();
 	job_fail(job->id, job->attempt, text, error->sqlerrcode == ERRCODE_STAY_OVERLOADED,
-			 error->sqlerrcode != ERRCODE_STAY_DO_NOT_RETRY);
+			 error->sqlerrcode != ERRCODE_STAY_DO_NOT_RETRY, 0);
 	writes_end();
 }
 

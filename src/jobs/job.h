@@ -48,6 +48,7 @@ typedef struct Task
 	int64 deadline;
 	bool run_late;
 	bool opportunistic;
+	bool is_http;
 	int32 max_attempts;
 	int64 lease;
 	int64 backoff;
@@ -128,7 +129,7 @@ extern void job_key_release(const Job *job);
 /* finish.c; these run between writes_begin() and writes_end() */
 extern bool job_complete(int64 id, int32 attempt);
 extern bool job_fail(int64 id, int32 attempt, const char *error, bool overloaded,
-					 bool retry);
+					 bool retry, int64 least_delay);
 extern int jobs_return_lapsed(void);
 extern void job_end(const Task *task, const Job *job, const char *state);
 

@@ -50,12 +50,29 @@ runners_init(void)
 		NULL, &runners_paused, false, PGC_SIGHUP, 0, NULL, NULL, NULL);
 }
 
+bool
+runners_are_paused(void)
+{
+	return runners_paused;
+}
+
+void
+runner_check_signals(void)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (ConfigReloadPending)
+	{
+		ConfigReloadPending = false;
+		ProcessConfigFile(PGC_SIGHUP);
+	}
+}
+
 /*
  * False if there is no extension.  DROP EXTENSION takes the same lock before any
  * other, so it waits for the step and cannot deadlock with it.
  */
-static bool
-begin_step(void)
+bool
+runner_begin_step(void)
 {
 	Oid extension;
 
@@ -156,7 +173,7 @@ try_round(Runner *runner, TimestampTz *wake_at)
 
 	if (GetCurrentTimestamp() >= runner->housekeeping_due)
 	{
-		if (!begin_step())
+		if (!runner_begin_step())
 			return ROUND_NO_EXTENSION;
 		call_internal("keep_house", runner);
 		end_step(runner);
@@ -165,7 +182,7 @@ try_round(Runner *runner, TimestampTz *wake_at)
 
 	/* Before the claim, so that a job is either seen by it or ends the sleep. */
 	ConditionVariablePrepareToSleep(signals_arrived());
-	if (!begin_step())
+	if (!runner_begin_step())
 		return ROUND_NO_EXTENSION;
 	attempt = attempt_claim(runner->name);
 	if (attempt == NULL)
@@ -176,7 +193,7 @@ try_round(Runner *runner, TimestampTz *wake_at)
 
 	ConditionVariableCancelSleep();
 	report_activity(runner, ROUND_RAN_JOB);
-	if (!begin_step())
+	if (!runner_begin_step())
 		return ROUND_NO_EXTENSION;
 	runner->cancelled = !attempt_run(attempt);
 	end_step(runner);
@@ -194,13 +211,7 @@ runner_round(Runner *runner, TimestampTz wait_until)
 	RoundResult result;
 	long sleep_ms;
 
-	CHECK_FOR_INTERRUPTS();
-	if (ConfigReloadPending)
-	{
-		ConfigReloadPending = false;
-		ProcessConfigFile(PGC_SIGHUP);
-	}
-
+	runner_check_signals();
 	runner->cancelled = false;
 	result = try_round(runner, &wake_at);
 	if (result == ROUND_RAN_JOB)
@@ -223,7 +234,7 @@ runner_round(Runner *runner, TimestampTz wait_until)
 void
 runner_withdraw(Runner *runner)
 {
-	if (runners_paused || !begin_step())
+	if (runners_paused || !runner_begin_step())
 		return;
 	call_internal("withdraw_runner", runner);
 	end_step(runner);

@@ -40,10 +40,21 @@ extern bool handler_is_running(void);
 
 /* runner.c */
 extern void runners_init(void);
+extern bool runners_are_paused(void);
+extern void runner_check_signals(void);
+extern bool runner_begin_step(void);
 extern RoundResult runner_round(Runner *runner, TimestampTz wait_until);
 extern void runner_withdraw(Runner *runner);
 
 /* background.c */
+#define MAX_WORKERS 1000
+#define HTTP_WORKER (MAX_WORKERS + 1)
+
 extern void background_init(void);
+extern void background_start(const char *function, int number, const char *region);
+extern bool background_is_running(int number);
+extern void background_enlist(int number, const char *name);
+extern bool background_is_asked_to_stop(void);
+extern bool background_database_is_wanted(void);
 
 #endif

@@ -35,6 +35,7 @@ CREATE TABLE stay_internal.task (
     enqueuers         text,
     claimers          text,
     handler           text,
+    http              text, -- in place of a handler; see http/dispatch.sql
     owner             text,
     time_limit        interval NOT NULL DEFAULT '1 minute',
     temp_file_limit   integer, -- kB
@@ -42,6 +43,7 @@ CREATE TABLE stay_internal.task (
     candidate_owner   text,
     candidate_percent integer NOT NULL DEFAULT 0
 );
+CREATE INDEX task_http ON stay_internal.task (name) WHERE http IS NOT NULL;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.task', 'WHERE task_id >= 1000');
 
 -- The task 0 stands for all of them.

@@ -43,21 +43,36 @@ enum
 	COL_TEMP_FILE_LIMIT,
 	COL_CANDIDATE_HANDLER,
 	COL_CANDIDATE_OWNER,
-	COL_CANDIDATE_PERCENT
+	COL_CANDIDATE_PERCENT,
+	COL_HTTP
 };
 
-static Table task_table = {"task", {"task_id",		   "name",
-									"criticality",	   "deadline",
-									"run_late",		   "opportunistic",
-									"max_attempts",	   "lease",
-									"backoff",		   "rate_per_second",
-									"max_concurrency", "budget",
-									"max_backlog",	   "downstream_gate",
-									"locality",		   "enqueuers",
-									"claimers",		   "handler",
-									"owner",		   "time_limit",
-									"temp_file_limit", "candidate_handler",
-									"candidate_owner", "candidate_percent"}};
+static Table task_table = {"task",
+						   {"task_id",
+							"name",
+							"criticality",
+							"deadline",
+							"run_late",
+							"opportunistic",
+							"max_attempts",
+							"lease",
+							"backoff",
+							"rate_per_second",
+							"max_concurrency",
+							"budget",
+							"max_backlog",
+							"downstream_gate",
+							"locality",
+							"enqueuers",
+							"claimers",
+							"handler",
+							"owner",
+							"time_limit",
+							"temp_file_limit",
+							"candidate_handler",
+							"candidate_owner",
+							"candidate_percent",
+							"http"}};
 
 static int64
 duration_value(RowScan *scan, int column)
@@ -95,6 +110,7 @@ decode_task(RowScan *scan, Task *task)
 				   .enqueuers = scan_string(scan, COL_ENQUEUERS),
 				   .claimers = scan_string(scan, COL_CLAIMERS),
 				   .handler = scan_string(scan, COL_HANDLER),
+				   .is_http = !scan_is_null(scan, COL_HTTP),
 				   .owner = scan_string(scan, COL_OWNER),
 				   .time_limit = duration_value(scan, COL_TIME_LIMIT),
 				   .temp_file_limit = integer_value(scan, COL_TEMP_FILE_LIMIT),

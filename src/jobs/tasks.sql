@@ -107,6 +107,7 @@ BEGIN
         rate_per_second = rate_per_second, max_concurrency = max_concurrency, budget = budget,
         max_backlog = max_backlog, downstream_gate = gate, locality = locality,
         enqueuers = enqueuers, claimers = claimers, handler = handler, owner = caller,
+        http = CASE WHEN handler IS NULL THEN t.http END,
         time_limit = coalesce(time_limit, least(lease, '1 minute')), temp_file_limit = temp_file_limit
     WHERE t.name = task
     RETURNING t.task_id INTO id;
@@ -130,6 +131,19 @@ CREATE OR REPLACE FUNCTION stay.define_task(
 RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'stay_as_caller_with_handler';
 COMMENT ON FUNCTION stay.define_task IS
     'Defines a task, or replaces its whole definition.  Its handler runs as the role that makes this call.';
+
+-- Hands a task's jobs to the HTTP worker, or with NULL takes them back.
+CREATE OR REPLACE FUNCTION stay_internal.set_http_kind(task text, kind text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    id constant integer := (stay_internal.find_task(task)).task_id;
+BEGIN
+    UPDATE stay_internal.task t SET http = kind WHERE t.task_id = id AND (t.handler IS NULL OR kind IS NULL);
+    IF NOT FOUND THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('task "%s" has a function as its handler', task);
+    END IF;
+    PERFORM stay_internal.signal_everything();
+END
+$$;
 
 CREATE OR REPLACE FUNCTION stay_internal.pause_key(task text) RETURNS integer LANGUAGE sql STABLE
 RETURN CASE WHEN task IS NULL THEN 0 ELSE (stay_internal.find_task(task)).task_id END;

@@ -1,0 +1,1 @@
+SQL += $(addprefix src/http/, tables.ddl.sql secrets.sql dispatch.sql tasks.sql)

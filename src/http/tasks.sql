@@ -1,0 +1,87 @@
+-- An administrator's own HTTP tasks, and the networks that feeds may reach.
+
+CREATE OR REPLACE FUNCTION stay_internal.endpoint_request(job stay.claimed_job)
+RETURNS stay_internal.http_request LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    e stay_internal.http_endpoint;
+BEGIN
+    SELECT * INTO STRICT e FROM stay_internal.http_endpoint s WHERE s.task = job.task;
+    RETURN ROW(e.method, e.url, e.headers || ('Idempotency-Key: stay-job-' || job.job_id),
+               CASE WHEN e.method <> 'GET' THEN convert_to(job.payload::text, 'UTF8') END,
+               e.timeout, 65536, false, NULL)::stay_internal.http_request;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.endpoint_response(
+    job stay.claimed_job, stay_internal.http_request, response stay_internal.http_response)
+RETURNS stay_internal.http_request LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.http_finish(job, response);
+    RETURN NULL;
+END
+$$;
+
+-- As lines, with a Content-Type unless there is one.  An error names no value.
+CREATE OR REPLACE FUNCTION stay_internal.header_lines(headers jsonb) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    lines text[];
+    header record;
+BEGIN
+    IF jsonb_typeof(headers) IS DISTINCT FROM 'object' OR octet_length(headers::text) > 16000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'headers must be a JSON object of at most 16000 bytes';
+    END IF;
+    FOR header IN SELECT h.key, h.value FROM jsonb_each_text(headers) h LOOP
+        IF header.key !~ '^[A-Za-z0-9_-]+$' THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'a header''s name must be letters, digits, "-" and "_"';
+        ELSIF (header.value ~ '^[\x20-\x7e]+$') IS NOT TRUE THEN
+            RAISE invalid_parameter_value USING MESSAGE = format('header %s must have a value in printable ASCII', header.key);
+        END IF;
+        lines := lines || (header.key || ': ' || header.value);
+    END LOOP;
+    RETURN lines || CASE WHEN NOT EXISTS (SELECT FROM unnest(lines) l WHERE l ILIKE 'content-type:%')
+                         THEN ARRAY['Content-Type: application/json'] END;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.set_http_handler(
+    task text, url text, method text DEFAULT 'POST', headers jsonb DEFAULT '{}', timeout interval DEFAULT '30 seconds')
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.check_task_name(task);
+    PERFORM stay_internal.set_http_kind(task, CASE WHEN url IS NOT NULL THEN 'endpoint' END);
+    DELETE FROM stay_internal.http_endpoint e WHERE e.task = task;
+    IF url IS NOT NULL THEN
+        PERFORM stay_internal.check_url('url', url), stay_internal.require('timeout', timeout),
+                stay_internal.check_choice('method', method, 'GET', 'POST', 'PUT', 'PATCH', 'DELETE'),
+                stay_internal.check_duration('timeout', timeout, '1 millisecond', '10 minutes');
+        INSERT INTO stay_internal.http_endpoint VALUES (task, method, url, stay_internal.header_lines(headers), timeout);
+    END IF;
+EXCEPTION WHEN OTHERS THEN
+    PERFORM stay_internal.refuse_quietly(SQLSTATE, SQLERRM);
+END
+$$;
+COMMENT ON FUNCTION stay.set_http_handler IS
+    'Makes each job of a task a request, with its payload as the body; or, with no url, no longer.';
+
+CREATE OR REPLACE FUNCTION stay_internal.address_is_allowed(address text, allowed cidr[]) RETURNS boolean
+    LANGUAGE c IMMUTABLE STRICT AS 'MODULE_PATHNAME', 'stay_address_is_allowed';
+
+CREATE OR REPLACE VIEW stay.allowed_networks AS SELECT network FROM stay_internal.allowed_network;
+COMMENT ON VIEW stay.allowed_networks IS 'The private networks that feeds may be fetched from.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.allowed_networks
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.allow_network.');
+
+CREATE OR REPLACE FUNCTION stay.allow_network(network cidr, allowed boolean DEFAULT true)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.require('network', network), stay_internal.require('allowed', allowed);
+    IF allowed THEN
+        INSERT INTO stay_internal.allowed_network VALUES (network) ON CONFLICT DO NOTHING;
+    ELSE
+        DELETE FROM stay_internal.allowed_network n WHERE n.network = network;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION stay.allow_network IS 'Lets feeds be fetched from a private, loopback or link-local network; or no longer.';
