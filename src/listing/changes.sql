@@ -1,5 +1,19 @@
 -- The first and the last step of every change to a listing.
 
+CREATE OR REPLACE FUNCTION stay_internal.find_listing(listing_id bigint)
+RETURNS stay_internal.listing LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    listing constant stay_internal.listing :=
+        stay_internal.find_row(NULL::stay_internal.listing, 'stay_internal.listing_pkey', listing_id);
+BEGIN
+    IF listing.listing_id IS NULL THEN
+        PERFORM stay_internal.require('listing_id', listing_id);
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('listing %s does not exist', listing_id);
+    END IF;
+    RETURN listing;
+END
+$$;
+
 -- Takes the listing's guard until commit.  An unknown id is an error.
 CREATE OR REPLACE FUNCTION stay_internal.lock_listing(listing_id bigint) RETURNS void
     LANGUAGE c AS 'MODULE_PATHNAME', 'stay_lock_listing';

@@ -1,2 +1,2 @@
 SQL += $(addprefix src/listing/, tables.ddl.sql changes.sql validate.sql policies.sql listings.sql \
-	taxes.sql rates.sql occupancy.sql blocks.sql quote.sql)
+	taxes.sql rates.sql occupancy.sql blocks.sql outside.sql quote.sql)
