@@ -19,7 +19,7 @@ MODULE_big = stay
 OBJS = $(patsubst %.c,%.o,$(wildcard $(STAY_MODULES:%=src/%/*.c)))
 DATA_built = stay--$(EXTVERSION).sql
 PG_CPPFLAGS = -Isrc
-SHLIB_LINK = -lcurl -lz -lm
+SHLIB_LINK = -lcurl -lical -licui18n -lz -lm
 EXTRA_CLEAN = build
 
 # DATA is the demo's folder to users, but a list of files to PGXS.

@@ -78,3 +78,13 @@ SELECT stay_internal.run_sandboxes();
 -- Profiles 1 and 2 are matched, and 3 has passed 1 and blocked 2.
 SELECT stay.save_profile(id, id / 100.0, 0, '2000-01-01', 'x', '{x}') FROM generate_series(1, 3) id;
 SELECT stay.swipe(1, 2, true), stay.swipe(2, 1, true), stay.swipe(3, 1, false), stay.block_profile(3, 2);
+
+-- Listing 11 has an outside calendar, whose next answer waits to be imported.  It has no
+-- booking, so its echo and its conflict are made up, as if left by one that is gone.
+SELECT stay.subscribe_ical(11, 'site', 'https://calendar.invalid/11.ics'),
+       stay.import_ical(11, 'site', E'BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20280901\nEND:VEVENT\nEND:VCALENDAR');
+UPDATE stay_internal.feed SET next_poll_at = '2100-01-01', validators = '{"If-None-Match: 1"}',
+    reading = ROW(NULL, false, false, ARRAY['(2028-09-01,2028-09-02,f,)'::stay_internal.outside_stay], '{}');
+INSERT INTO stay_internal.feed_download VALUES (11, 'site', 0, 'https://calendar.invalid/11.ics', NULL, NULL, NULL, '\x00ff');
+INSERT INTO stay_internal.feed_echo VALUES (11, 'site', '[2028-10-01,2028-10-03)', stay.now());
+INSERT INTO stay_internal.feed_conflict VALUES (11, 'site', 0, stay.now(), false);

@@ -1,0 +1,110 @@
+-- A listing's calendar as a feed.  All of it is derived, so it runs on a standby.
+
+-- A digest, which tells nothing and differs between databases that have the same ids.
+CREATE OR REPLACE FUNCTION stay_internal.ical_uid(kind text, VARIADIC parts text[]) RETURNS text LANGUAGE sql STABLE
+RETURN kind || '-' || left(encode(sha256(convert_to(array_to_string(parts, ' '), 'UTF8')), 'hex'), 32) || '@stay';
+
+CREATE OR REPLACE FUNCTION stay_internal.booking_uid(b stay_internal.booking) RETURNS text LANGUAGE sql STABLE
+RETURN stay_internal.ical_uid('booking', b.booking_id::text, extract(epoch FROM b.created_at)::text, b.idempotency_key);
+
+-- What a source is told, of the nights from a day on.  A hold is left out, since it
+-- is over before most calendars look again.  The kinds are booking, prep and closed.
+CREATE OR REPLACE FUNCTION stay_internal.exported_nights(listing_id bigint, for_source text, today date)
+RETURNS TABLE (kind text, nights daterange, booking_id bigint) LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+BEGIN
+    RETURN QUERY
+    SELECT p.kind, p.nights, CASE p.kind WHEN 'booking' THEN o.booking_id END
+    FROM stay_internal.occupancy o
+    JOIN stay_internal.booking b ON b.booking_id = o.booking_id AND b.check_in = o.check_in,
+         LATERAL (VALUES ('booking', daterange(o.check_in, o.check_out)),
+                         ('prep', daterange(o.check_in - o.prep_nights, o.check_in)),
+                         ('prep', daterange(o.check_out, o.check_out + o.prep_nights))) p (kind, nights)
+    WHERE o.listing_id = listing_id AND o.check_out > today - 30 AND upper(p.nights) > today
+      AND (o.expires_at IS NULL OR b.state = 'pending_host' AND o.expires_at > stay.now())
+    UNION
+    SELECT 'closed', r.nights, NULL
+    FROM stay_internal.closure c, unnest(c.nights::datemultirange) r (nights)
+    WHERE c.listing_id = listing_id AND c.source IS DISTINCT FROM for_source AND upper(r.nights) > today;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.ical_date(day date) RETURNS text LANGUAGE sql STABLE
+RETURN to_char(least(day, '9999-12-31')::timestamp, 'YYYYMMDD');
+
+-- A property of text: escaped, and folded between characters at 75 octets of UTF-8.
+CREATE OR REPLACE FUNCTION stay_internal.ical_text(name text, value text) RETURNS text
+LANGUAGE plpgsql STABLE STRICT AS $$
+DECLARE
+    folded text := '';
+    width integer := 0;
+    letter text;
+BEGIN
+    value := regexp_replace(regexp_replace(value, '[\\;,]', '\\\&', 'g'), '\r\n?|\n', '\\n', 'g');
+    FOREACH letter IN ARRAY string_to_array(name || ':' || regexp_replace(value, '[\x01-\x1f\x7f]', ' ', 'g'), NULL) LOOP
+        IF width + octet_length(convert_to(letter, 'UTF8')) > 75 THEN
+            folded := folded || E'\r\n ';
+            width := 1;
+        END IF;
+        folded := folded || letter;
+        width := width + octet_length(convert_to(letter, 'UTF8'));
+    END LOOP;
+    RETURN folded;
+END
+$$;
+
+-- Each move and each alteration is a revision.
+CREATE OR REPLACE FUNCTION stay_internal.booking_properties(booking_id bigint) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    b constant stay_internal.booking := stay_internal.find_booking(booking_id);
+BEGIN
+    RETURN (SELECT concat_ws(E'\r\n', 'UID:' || stay_internal.booking_uid(b),
+                             'DTSTAMP:' || to_char(max(r.made_at) AT TIME ZONE 'UTC', 'YYYYMMDD"T"HH24MISS"Z"'),
+                             'SEQUENCE:' || count(*) - 1,
+                             'STATUS:' || CASE b.state WHEN 'pending_host' THEN 'TENTATIVE' ELSE 'CONFIRMED' END,
+                             'SUMMARY:Reserved')
+            FROM (SELECT h.moved_at FROM stay_internal.booking_history h WHERE h.booking_id = b.booking_id
+                  UNION ALL
+                  SELECT a.ended_at FROM stay_internal.alteration a
+                  WHERE a.booking_id = b.booking_id AND a.status = 'applied') r (made_at));
+END
+$$;
+
+-- Other nights have no identity but their dates, so such an event never changes, and
+-- has no time of revision.  A constant one keeps the feed fit for an ETag.
+CREATE OR REPLACE FUNCTION stay_internal.closure_properties(listing_id bigint, nights daterange)
+RETURNS text LANGUAGE sql STABLE
+RETURN concat_ws(E'\r\n', 'UID:' || stay_internal.ical_uid('closed', listing_id::text, stay_internal.ical_date(lower(nights)),
+                                                           stay_internal.ical_date(upper(nights))),
+                 'DTSTAMP:20000101T000000Z', 'SEQUENCE:0', 'STATUS:CONFIRMED', 'SUMMARY:Not available');
+
+CREATE OR REPLACE FUNCTION stay.export_ical(listing_id bigint, for_source text DEFAULT NULL)
+RETURNS text LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    l constant stay_internal.listing := stay_internal.find_listing(listing_id);
+BEGIN
+    IF for_source IS NOT NULL THEN
+        PERFORM stay_internal.check_source('for_source', for_source);
+    END IF;
+
+    RETURN concat_ws(
+        E'\r\n', 'BEGIN:VCALENDAR', 'VERSION:2.0', 'PRODID:-//stay//NONSGML stay//EN', 'CALSCALE:GREGORIAN',
+        stay_internal.ical_text('X-WR-CALNAME', l.title),
+        coalesce(
+            (SELECT string_agg(concat_ws(
+                 E'\r\n', 'BEGIN:VEVENT',
+                 CASE WHEN e.booking_id IS NULL THEN stay_internal.closure_properties(l.listing_id, e.nights)
+                      ELSE stay_internal.booking_properties(e.booking_id) END,
+                 'DTSTART;VALUE=DATE:' || stay_internal.ical_date(lower(e.nights)),
+                 'DTEND;VALUE=DATE:' || stay_internal.ical_date(upper(e.nights)), 'END:VEVENT'),
+                 E'\r\n' ORDER BY e.nights, e.booking_id)
+             FROM (SELECT DISTINCT x.nights, x.booking_id
+                   FROM stay_internal.exported_nights(l.listing_id, for_source, stay_internal.today(l.time_zone)) x) e),
+            -- RFC 5545 wants at least one component.
+            concat_ws(E'\r\n', 'BEGIN:VTIMEZONE', 'TZID:UTC', 'BEGIN:STANDARD', 'DTSTART:19700101T000000',
+                      'TZOFFSETFROM:+0000', 'TZOFFSETTO:+0000', 'END:STANDARD', 'END:VTIMEZONE')),
+        'END:VCALENDAR', '');
+END
+$$;
+COMMENT ON FUNCTION stay.export_ical IS
+    'A listing''s closed nights as an iCalendar feed, without those of the source that it is for.';

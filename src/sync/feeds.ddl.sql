@@ -1,0 +1,91 @@
+CREATE TYPE stay.ical_result AS (
+    outcome       text,
+    nights_closed integer,
+    nights_opened integer,
+    conflicts     integer,
+    problems      text[]
+);
+COMMENT ON TYPE stay.ical_result IS
+    'What an import changed in its source''s nights, how many bookings that source now overlaps, and what was wrong with the feed.';
+
+-- The nights [first_night, end_night) of one occurrence of an event.
+CREATE TYPE stay_internal.outside_stay AS (
+    first_night    date,
+    end_night      date,
+    is_reservation boolean, -- the feed says that it is a booking, and not just closed
+    booking_uid    text     -- its UID, if that is of the kind that stay gives bookings
+);
+
+-- See ical.h.
+CREATE TYPE stay_internal.feed_reading AS (
+    refusal  text,
+    is_empty boolean,
+    has_gaps boolean,
+    stays    stay_internal.outside_stay[],
+    problems text[]
+);
+
+-- An outside source of a listing, whose nights are in the table closure.  The
+-- columns from url on are for a subscription.  No role can read this.
+CREATE TABLE stay_internal.feed (
+    listing_id    bigint,
+    source        text COLLATE "C",
+    checked_at    timestamptz,
+    imported_at   timestamptz,
+    error         text,
+    failures      integer NOT NULL DEFAULT 0, -- in a row
+    problems      text[] NOT NULL DEFAULT '{}',
+    was_empty     boolean NOT NULL DEFAULT false,
+    url           text,
+    next_poll_at  timestamptz,
+    validators    text[],                     -- the headers of a conditional request,
+    reading       stay_internal.feed_reading, -- what "not modified" then stands for,
+    reading_terms text,                       -- and for as long as these hold
+    PRIMARY KEY (listing_id, source)
+);
+ALTER TABLE stay_internal.feed ALTER reading SET STATISTICS 0, ALTER url SET STATISTICS 0;
+CREATE INDEX feed_poll ON stay_internal.feed (next_poll_at) WHERE next_poll_at IS NOT NULL;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.feed', '');
+
+-- A response, on its way from the HTTP worker to the job that imports it.
+CREATE TABLE stay_internal.feed_download (
+    listing_id  bigint,
+    source      text COLLATE "C",
+    job_id      bigint, -- that fetched it
+    url         text NOT NULL,
+    error       text,
+    retry_after interval,
+    validators  text[],
+    body        bytea, -- NULL if it was not modified
+    PRIMARY KEY (listing_id, source, job_id)
+);
+ALTER TABLE stay_internal.feed_download ALTER body SET STORAGE EXTERNAL, ALTER body SET STATISTICS 0,
+    ALTER url SET STATISTICS 0;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.feed_download', '');
+
+-- Nights of a booking, or its prep nights, that a source repeats; see echoes.sql.
+CREATE TABLE stay_internal.feed_echo (
+    listing_id  bigint,
+    source      text COLLATE "C",
+    nights      daterange,
+    orphaned_at timestamptz, -- when an import first found that they are no longer ours
+    PRIMARY KEY (listing_id, source, nights)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.feed_echo', '');
+
+CREATE TABLE stay_internal.feed_conflict (
+    listing_id     bigint,
+    source         text COLLATE "C",
+    booking_id     bigint,
+    found_at       timestamptz NOT NULL,
+    has_same_dates boolean NOT NULL, -- an event has just the booking's nights, and is known to be no echo
+    PRIMARY KEY (listing_id, source, booking_id)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.feed_conflict', '');
+
+-- See polling.sql.
+INSERT INTO stay_internal.task (task_id, name, handler, http, criticality, lease, max_attempts)
+VALUES (11, 'stay.poll_feeds', 'stay_internal.poll_feeds', NULL, 2, '90 seconds', 5),
+       (30, 'stay.fetch_feed', NULL, 'feed', 2, '1 minute', 2),
+       (31, 'stay.import_feed', 'stay_internal.import_download', NULL, 2, '90 seconds', 3);
+INSERT INTO stay_internal.chore (task_id, is_due, delay) VALUES (11, 'feeds_are_due', '0');
