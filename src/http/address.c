@@ -108,6 +108,9 @@ PG_FUNCTION_INFO_V1(stay_address_is_allowed);
 Datum
 stay_address_is_allowed(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(address_is_allowed(text_to_cstring(PG_GETARG_TEXT_PP(0)),
-									  PG_GETARG_ARRAYTYPE_P(1)));
+	ArrayType *allowed = PG_GETARG_ARRAYTYPE_P(1);
+
+	if (ARR_NDIM(allowed) > 1 || array_contains_nulls(allowed))
+		elog(ERROR, "allowed must be a list with no nulls");
+	PG_RETURN_BOOL(address_is_allowed(text_to_cstring(PG_GETARG_TEXT_PP(0)), allowed));
 }

@@ -6,7 +6,8 @@
 --   <kind>_response(job, request, response) returns a further one, in a later transaction
 --
 -- Whichever returns NULL has ended the attempt, as http_finish() does.  An error in
--- either fails the attempt.  Neither should be slow, since all requests wait for it.
+-- either fails the attempt.  Neither should be slow, since all requests wait for it,
+-- and so one that waits two seconds for a lock fails.
 
 CREATE OR REPLACE FUNCTION stay_internal.http_worker_runs() RETURNS boolean
     LANGUAGE c AS 'MODULE_PATHNAME', 'stay_http_worker_runs';
@@ -20,25 +21,40 @@ RETURN NOT stay_internal.http_worker_runs() AND EXISTS (
     WHERE t.http IS NOT NULL AND EXISTS (SELECT FROM stay_internal.waiting_job j
                                          WHERE j.lane >= t.task_id::bigint << 19 AND j.lane < (t.task_id + 1)::bigint << 19));
 
+-- What tick does in place of the runners' chore.  The worker would not share a fixed clock.
+CREATE OR REPLACE FUNCTION stay_internal.ask_for_http_worker() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF stay.now() = statement_timestamp() AND stay_internal.http_worker_is_due() THEN
+        PERFORM stay_internal.enqueue_as('stay.start_http', dedup_key => 'chore');
+    END IF;
+END
+$$;
+
 -- A request, which must end in time to be reported within its job's lease.
 CREATE OR REPLACE FUNCTION stay_internal.http_call(job stay.claimed_job, kind text, request stay_internal.http_request)
-RETURNS stay_internal.http_call LANGUAGE sql STABLE
-RETURN ROW(job, kind, request, 1000 * extract(epoch FROM least(request.timeout, (job.lease_until - stay.now()) * 0.9)),
-           CASE WHEN request.is_foreign THEN ARRAY(SELECT n.network FROM stay_internal.allowed_network n) END
-       )::stay_internal.http_call;
+RETURNS stay_internal.http_call LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF num_nulls(request.method, request.timeout, request.max_bytes, request.is_foreign) > 0
+       OR array_to_string(request.headers, '', E'\n') ~ '[\r\n]' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the request has a null, or a line break in a header';
+    END IF;
+    RETURN ROW(job, kind, request, 1000 * extract(epoch FROM least(request.timeout, (job.lease_until - stay.now()) * 0.9)),
+               CASE WHEN request.is_foreign THEN ARRAY(SELECT n.network FROM stay_internal.allowed_network n) END
+           )::stay_internal.http_call;
+END
+$$;
 
-CREATE OR REPLACE FUNCTION stay_internal.http_claim(room integer) RETURNS SETOF stay_internal.http_call
+CREATE OR REPLACE FUNCTION stay_internal.http_claim(room integer, except_tasks text[] DEFAULT NULL)
+RETURNS SETOF stay_internal.http_call
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     job stay.claimed_job;
     kind text;
     request stay_internal.http_request;
 BEGIN
-    -- Fewer than the 64 subtransactions that a backend can advertise to the others.
-    FOR job IN SELECT * FROM stay.claim('stay http', least(room, 50),
-                                        ARRAY(SELECT t.name FROM stay_internal.task t WHERE t.http IS NOT NULL))
-    LOOP
+    FOR job IN SELECT * FROM stay_internal.claim_http_jobs('stay http', room, except_tasks) LOOP
         BEGIN
+            SET LOCAL lock_timeout = '2s';
             SELECT t.http INTO STRICT kind FROM stay_internal.task t WHERE t.name = job.task;
             EXECUTE format('SELECT * FROM stay_internal.%I($1)', kind || '_request') INTO request USING job;
             IF request.url IS NOT NULL THEN
@@ -57,6 +73,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off 
 DECLARE
     further stay_internal.http_request;
 BEGIN
+    SET LOCAL lock_timeout = '2s';
     EXECUTE format('SELECT * FROM stay_internal.%I($1, $2, $3)', call.kind || '_response')
     INTO further USING call.job, call.request, response;
     IF further.url IS NOT NULL THEN
@@ -80,11 +97,17 @@ CREATE OR REPLACE FUNCTION stay_internal.retry_after(response stay_internal.http
 RETURNS interval LANGUAGE plpgsql STABLE AS $$
 DECLARE
     given constant text := response.headers ->> 'retry-after';
+
+    -- The form of a date, and two obsolete ones that RFC 9110 says to accept.
+    form constant text := CASE
+        WHEN given ~ '^\w{3}, \d\d \w{3} \d{4} [0-9:]{8} GMT$' THEN 'Dy, DD Mon YYYY HH24:MI:SS "GMT"'
+        WHEN given ~ '^\w{6,9}, \d\d-\w{3}-\d\d [0-9:]{8} GMT$' THEN 'FMDay, DD-Mon-YY HH24:MI:SS "GMT"'
+        WHEN given ~ '^\w{3} \w{3} [ 0-9]\d [0-9:]{8} \d{4}$' THEN 'Dy Mon DD HH24:MI:SS YYYY' END;
 BEGIN
     IF given ~ '^[0-9]+$' THEN
         RETURN least(given::numeric, 86400) * interval '1 second';
-    ELSIF given ~ '^[A-Za-z]{3}, [0-9]{2} [A-Za-z]{3} [0-9]{4} [0-9:]{8} GMT$' THEN
-        RETURN least(greatest((substr(given, 6, 20) || '+00')::timestamptz - stay.now(), '0'), '24 hours');
+    ELSIF form IS NOT NULL THEN
+        RETURN least(greatest(to_timestamp(given || ' +00', form || ' TZH') - stay.now(), '0'), '24 hours');
     END IF;
     RETURN NULL;
 EXCEPTION WHEN data_exception THEN
@@ -100,7 +123,7 @@ BEGIN
     -- If a crash loses this, the request is made again, as it would be after a crash just before.
     SET LOCAL synchronous_commit = off;
 
-    IF response.status BETWEEN 200 AND 299 THEN
+    IF stay_internal.http_problem(response) IS NULL THEN
         PERFORM stay.complete(job.job_id, job.attempt);
     ELSE
         PERFORM stay.fail(job.job_id, job.attempt, stay_internal.http_problem(response), stay_internal.is_overloaded(response),
@@ -109,3 +132,9 @@ BEGIN
     END IF;
 END
 $$;
+
+-- For a kind that reads only the status: a 2xx stands, whatever became of its body.
+CREATE OR REPLACE FUNCTION stay_internal.status_only(response stay_internal.http_response)
+RETURNS stay_internal.http_response LANGUAGE sql IMMUTABLE
+RETURN ROW(response.status, response.headers, NULL, CASE WHEN response.status < 200 THEN response.error END,
+           response.was_sent)::stay_internal.http_response;

@@ -12,7 +12,7 @@
 #include "utils/array.h"
 #include "utils/jsonb.h"
 
-#define HTTP_MAX_TRANSFERS 256
+#define HTTP_MAX_TRANSFERS 512
 #define HTTP_MAX_REDIRECTS 5
 
 typedef struct Request
@@ -24,8 +24,7 @@ typedef struct Request
 	int32 timeout_ms;
 	int32 max_bytes;
 
-	/* For a URL that is not an administrator's: the private networks that it may reach.
-	 */
+	/* The private networks that it may reach; NULL for an administrator's URL. */
 	ArrayType *allowed;
 } Request;
 
@@ -43,6 +42,15 @@ extern void transfers_init(void);
 extern void transfer_start(const Request *request, MemoryContext context, void *owner);
 extern void transfers_advance(int wait_ms);
 extern void *transfer_next_done(Response *response);
+
+/* load.c */
+typedef struct Load Load;
+
+extern Load *load_add(const char *task);
+extern void load_remove(Load *load);
+extern Datum load_crowded_tasks(void);
+extern int load_total(void);
+extern int load_room(void);
 
 /* address.c */
 extern bool address_is_allowed(const char *address, ArrayType *allowed);

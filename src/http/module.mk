@@ -1,1 +1,2 @@
-SQL += $(addprefix src/http/, tables.ddl.sql secrets.sql dispatch.sql tasks.sql)
+SQL += $(addprefix src/http/, tables.ddl.sql secrets.sql dispatch.sql tasks.sql \
+	webhooks.sql)

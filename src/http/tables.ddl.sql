@@ -28,13 +28,24 @@ CREATE TYPE stay_internal.http_call AS (
 
 -- Where an administrator's HTTP task goes.  No role can read this.
 CREATE TABLE stay_internal.http_endpoint (
-    task    text COLLATE "C" PRIMARY KEY,
-    method  text NOT NULL,
-    url     text NOT NULL,
-    headers text[] NOT NULL,
-    timeout interval NOT NULL
+    task       text COLLATE "C" PRIMARY KEY,
+    method     text NOT NULL,
+    url        text NOT NULL,
+    headers    text[] NOT NULL,
+    timeout    interval NOT NULL,
+    key_prefix uuid NOT NULL DEFAULT pg_catalog.gen_random_uuid() -- other databases have the same job ids
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.http_endpoint', '');
 
 CREATE TABLE stay_internal.allowed_network (network cidr PRIMARY KEY);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.allowed_network', '');
+
+-- Nor this.  The old key signs too, for a time after a rotation.
+CREATE TABLE stay_internal.webhook (
+    task          text COLLATE "C" PRIMARY KEY,
+    url           text NOT NULL,
+    key           bytea NOT NULL,
+    old_key       bytea,
+    old_key_until timestamptz
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.webhook', '');

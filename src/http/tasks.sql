@@ -6,7 +6,7 @@ DECLARE
     e stay_internal.http_endpoint;
 BEGIN
     SELECT * INTO STRICT e FROM stay_internal.http_endpoint s WHERE s.task = job.task;
-    RETURN ROW(e.method, e.url, e.headers || ('Idempotency-Key: stay-job-' || job.job_id),
+    RETURN ROW(e.method, e.url, e.headers || format('Idempotency-Key: stay-%s-%s', e.key_prefix, job.job_id),
                CASE WHEN e.method <> 'GET' THEN convert_to(job.payload::text, 'UTF8') END,
                e.timeout, 65536, false, NULL)::stay_internal.http_request;
 END
@@ -16,7 +16,7 @@ CREATE OR REPLACE FUNCTION stay_internal.endpoint_response(
     job stay.claimed_job, stay_internal.http_request, response stay_internal.http_response)
 RETURNS stay_internal.http_request LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM stay_internal.http_finish(job, response);
+    PERFORM stay_internal.http_finish(job, stay_internal.status_only(response));
     RETURN NULL;
 END
 $$;
@@ -33,7 +33,9 @@ BEGIN
     FOR header IN SELECT h.key, h.value FROM jsonb_each_text(headers) h LOOP
         IF header.key !~ '^[A-Za-z0-9_-]+$' THEN
             RAISE invalid_parameter_value USING MESSAGE = 'a header''s name must be letters, digits, "-" and "_"';
-        ELSIF (header.value ~ '^[\x20-\x7e]+$') IS NOT TRUE THEN
+        ELSIF lower(header.key) IN ('content-length', 'transfer-encoding', 'idempotency-key') THEN
+            RAISE invalid_parameter_value USING MESSAGE = format('header %s is set by stay', header.key);
+        ELSIF (header.value ~ '^ *[\x21-\x7e][\x20-\x7e]*$') IS NOT TRUE THEN
             RAISE invalid_parameter_value USING MESSAGE = format('header %s must have a value in printable ASCII', header.key);
         END IF;
         lines := lines || (header.key || ': ' || header.value);
@@ -48,14 +50,23 @@ CREATE OR REPLACE FUNCTION stay.set_http_handler(
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 #variable_conflict use_variable
 BEGIN
-    PERFORM stay_internal.check_task_name(task);
-    PERFORM stay_internal.set_http_kind(task, CASE WHEN url IS NOT NULL THEN 'endpoint' END);
-    DELETE FROM stay_internal.http_endpoint e WHERE e.task = task;
+    -- The url comes first, so that no message repeats one that was given as the task.
     IF url IS NOT NULL THEN
         PERFORM stay_internal.check_url('url', url), stay_internal.require('timeout', timeout),
-                stay_internal.check_choice('method', method, 'GET', 'POST', 'PUT', 'PATCH', 'DELETE'),
                 stay_internal.check_duration('timeout', timeout, '1 millisecond', '10 minutes');
-        INSERT INTO stay_internal.http_endpoint VALUES (task, method, url, stay_internal.header_lines(headers), timeout);
+        IF (method IN ('GET', 'POST', 'PUT', 'PATCH', 'DELETE')) IS NOT TRUE THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'method must be GET, POST, PUT, PATCH or DELETE';
+        END IF;
+    END IF;
+    PERFORM stay_internal.check_task_name(task);
+    PERFORM stay_internal.set_http_kind(task, CASE WHEN url IS NOT NULL THEN 'endpoint' END);
+
+    IF url IS NULL THEN
+        DELETE FROM stay_internal.http_endpoint e WHERE e.task = task;
+    ELSE
+        INSERT INTO stay_internal.http_endpoint VALUES (task, method, url, stay_internal.header_lines(headers), timeout)
+        ON CONFLICT ON CONSTRAINT http_endpoint_pkey DO UPDATE
+        SET method = excluded.method, url = excluded.url, headers = excluded.headers, timeout = excluded.timeout;
     END IF;
 EXCEPTION WHEN OTHERS THEN
     PERFORM stay_internal.refuse_quietly(SQLSTATE, SQLERRM);

@@ -7,36 +7,22 @@
  */
 #include "postgres.h"
 
-#include <curl/curl.h>
 #include <netdb.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "catalog/pg_type.h"
+#include "utils/builtins.h"
 #include "utils/guc.h"
 
 #include "core/compat.h"
-#include "core/json.h"
-#include "http/http.h"
+#include "http/transfer.h"
 
-#if LIBCURL_VERSION_NUM < 0x075500
-#error "stay needs libcurl 7.85 or later"
-#endif
+/* A line counts for more than its length, since reading them takes quadratic time. */
+#define MAX_HEADER_BYTES (128 * 1024)
+#define HEADER_LINE_BYTES 128
 
-typedef struct Transfer
-{
-	Request request;
-	MemoryContext context;
-	MemoryContextCallback cleanup;
-	void *owner;
-	CURL *easy;
-	struct curl_slist *headers;
-	char *body;
-	size_t length;
-	size_t room;
-	bool was_sent;
-	bool was_refused; /* by the check on addresses */
-	bool is_too_large;
-} Transfer;
+#define CA_CACHE_SECONDS 60L
 
 static CURLM *multi;
 static char *ca_file;
@@ -58,22 +44,52 @@ need(bool succeeded)
 				errmsg("could not set up an HTTP request"));
 }
 
+/* A transfer takes up to four descriptors, and the usual soft limit is 1,024. */
+static void
+start_libcurl(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+	{
+		files.rlim_cur =
+			Min(files.rlim_cur + 4 * (rlim_t) HTTP_MAX_TRANSFERS, files.rlim_max);
+		(void) setrlimit(RLIMIT_NOFILE, &files);
+	}
+	need(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+	need((multi = curl_multi_init()) != NULL);
+	curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long) HTTP_MAX_TRANSFERS);
+}
+
 static size_t
-receive(char *data, size_t one, size_t length, void *argument)
+receive_header(char *data, size_t one, size_t length, void *argument)
 {
 	Transfer *transfer = argument;
 
-	transfer->is_too_large = transfer->length + length > transfer->request.max_bytes;
-	if (transfer->is_too_large)
+	transfer->header_bytes += length + HEADER_LINE_BYTES;
+	transfer->is_too_large = transfer->header_bytes > MAX_HEADER_BYTES;
+	return transfer->is_too_large ? 0 : length;
+}
+
+/* It gets the body uncompressed. */
+static size_t
+receive_body(char *data, size_t one, size_t length, void *argument)
+{
+	Transfer *transfer = argument;
+	size_t needed = transfer->length + length;
+
+	transfer->is_too_large = needed > transfer->request.max_bytes;
+	if (transfer->is_too_large || length == 0)
 		return 0;
-	if (transfer->length + length > transfer->room)
+	if (needed > transfer->room)
 	{
-		char *larger = realloc(transfer->body, 2 * (transfer->length + length));
+		size_t room = Min(2 * needed, transfer->request.max_bytes);
+		char *larger = realloc(transfer->body, room);
 
 		if (larger == NULL)
 			return 0;
 		transfer->body = larger;
-		transfer->room = 2 * (transfer->length + length);
+		transfer->room = room;
 	}
 	memcpy(transfer->body + transfer->length, data, length);
 	transfer->length += length;
@@ -83,11 +99,12 @@ receive(char *data, size_t one, size_t length, void *argument)
 static bool
 may_reach(Transfer *transfer, const char *address)
 {
-	if (transfer->request.allowed == NULL ||
-		address_is_allowed(address, transfer->request.allowed))
-		return true;
-	transfer->was_refused = true;
-	return false;
+	bool may = transfer->request.allowed == NULL ||
+			   address_is_allowed(address, transfer->request.allowed);
+
+	transfer->has_allowed |= may;
+	transfer->has_refused |= !may;
+	return may;
 }
 
 /* It sees each address that a name resolves to, before any packet goes there. */
@@ -112,7 +129,7 @@ before_sending(void *argument, char *address, char *local, int port, int local_p
 	if (!may_reach(transfer, address))
 		return CURL_PREREQFUNC_ABORT;
 	transfer->was_sent = true;
-	transfer->was_refused = false;
+	transfer->has_allowed = transfer->has_refused = false;
 	return CURL_PREREQFUNC_OK;
 }
 
@@ -163,11 +180,12 @@ set_request(Transfer *transfer)
 		SET(CURLOPT_POSTFIELDSIZE, (long) VARSIZE_ANY_EXHDR(request->body));
 		SET(CURLOPT_POSTFIELDS, VARDATA_ANY(request->body));
 	}
+	else if (request->method[0] == 'P') /* POST, PUT and PATCH must state a length */
+		SET(CURLOPT_POSTFIELDS, "");
 	SET(CURLOPT_CUSTOMREQUEST, request->method);
 }
 
-/* Only a URL from outside follows redirects.  No proxy is used, since it would hide the
- * address. */
+/* Only a URL from outside follows redirects.  A proxy would hide the address. */
 static void
 set_limits(Transfer *transfer)
 {
@@ -178,12 +196,13 @@ set_limits(Transfer *transfer)
 	SET(CURLOPT_PROXY, "");
 	SET(CURLOPT_TIMEOUT_MS, (long) Max(transfer->request.timeout_ms, 1));
 	SET(CURLOPT_NOSIGNAL, 1L);
-	SET(CURLOPT_SSL_VERIFYPEER, 1L);
-	SET(CURLOPT_SSL_VERIFYHOST, 2L);
-	if (*ca_file)
-		SET(CURLOPT_CAINFO, ca_file);
 
-	SET(CURLOPT_WRITEFUNCTION, receive);
+	/* Or a timeout would wait for the name's lookup to end, and all else with it. */
+	SET(CURLOPT_QUICK_EXIT, 1L);
+
+	SET(CURLOPT_HEADERFUNCTION, receive_header);
+	SET(CURLOPT_HEADERDATA, transfer);
+	SET(CURLOPT_WRITEFUNCTION, receive_body);
 	SET(CURLOPT_WRITEDATA, transfer);
 	SET(CURLOPT_OPENSOCKETFUNCTION, open_socket);
 	SET(CURLOPT_OPENSOCKETDATA, transfer);
@@ -191,19 +210,34 @@ set_limits(Transfer *transfer)
 	SET(CURLOPT_PREREQDATA, transfer);
 }
 
-/* Nothing is sent until transfers_advance().  The request must last as the context
- * does. */
+/*
+ * Beside a file of certificates, the system's folder of them would be trusted too,
+ * and libcurl would parse the file for each connection.  Not every TLS library has
+ * the last two options.
+ */
+static void
+set_trust(Transfer *transfer)
+{
+	char *system_file = NULL;
+
+	SET(CURLOPT_SSL_VERIFYPEER, 1L);
+	SET(CURLOPT_SSL_VERIFYHOST, 2L);
+	curl_easy_getinfo(transfer->easy, CURLINFO_CAINFO, &system_file);
+	if (*ca_file)
+		SET(CURLOPT_CAINFO, ca_file);
+	if (*ca_file || system_file)
+		curl_easy_setopt(transfer->easy, CURLOPT_CAPATH, NULL);
+	curl_easy_setopt(transfer->easy, CURLOPT_CA_CACHE_TIMEOUT, CA_CACHE_SECONDS);
+}
+
+/* Nothing is sent until transfers_advance().  The request must be in the context. */
 void
 transfer_start(const Request *request, MemoryContext context, void *owner)
 {
 	Transfer *transfer = MemoryContextAllocZero(context, sizeof(Transfer));
 
 	if (multi == NULL)
-	{
-		need(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
-		need((multi = curl_multi_init()) != NULL);
-		curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long) HTTP_MAX_TRANSFERS);
-	}
+		start_libcurl();
 
 	transfer->request = *request;
 	transfer->context = context;
@@ -215,6 +249,7 @@ transfer_start(const Request *request, MemoryContext context, void *owner)
 	SET(CURLOPT_PRIVATE, transfer);
 	set_request(transfer);
 	set_limits(transfer);
+	set_trust(transfer);
 	need(curl_multi_add_handle(multi, transfer->easy) == CURLM_OK);
 }
 
@@ -237,61 +272,6 @@ transfers_advance(int wait_ms)
 		elog(ERROR, "libcurl failed: %s", curl_multi_strerror(code));
 }
 
-/* libcurl's fuller messages name the host, and these do not. */
-static const char *
-error_of(const Transfer *transfer, CURLcode code)
-{
-	if (code == CURLE_OK)
-		return NULL;
-	if (transfer->is_too_large)
-		return "too_large";
-	if (transfer->was_refused)
-		return "address_not_allowed";
-	switch (code)
-	{
-		case CURLE_OPERATION_TIMEDOUT:
-			return "timeout";
-		case CURLE_COULDNT_RESOLVE_HOST:
-			return "unknown_host";
-		case CURLE_COULDNT_CONNECT:
-			return "cannot_connect";
-		case CURLE_PEER_FAILED_VERIFICATION:
-			return "bad_certificate";
-		case CURLE_TOO_MANY_REDIRECTS:
-			return "too_many_redirects";
-		case CURLE_UNSUPPORTED_PROTOCOL:
-		case CURLE_URL_MALFORMAT:
-			return "bad_url";
-		default:
-			return curl_easy_strerror(code);
-	}
-}
-
-static char *
-printable(const char *text, bool lower)
-{
-	char *copy = pstrdup(text);
-
-	for (char *c = copy; *c; c++)
-		*c = *c < ' ' || *c > '~' ? '?' : lower ? pg_ascii_tolower(*c) : *c;
-	return copy;
-}
-
-/* Those of the last response, by their names in lower case. */
-static Jsonb *
-headers_of(const Transfer *transfer)
-{
-	struct curl_header *header = NULL;
-	JsonbParseState *json = NULL;
-
-	pushJsonbValue(&json, WJB_BEGIN_OBJECT, NULL);
-	while ((header = curl_easy_nextheader(transfer->easy, CURLH_HEADER, -1, header)) !=
-		   NULL)
-		json_add_string(&json, printable(header->name, true),
-						printable(header->value, false));
-	return JsonbValueToJsonb(pushJsonbValue(&json, WJB_END_OBJECT, NULL));
-}
-
 /* The owner of a transfer that has ended, or NULL.  The response is in its context. */
 void *
 transfer_next_done(Response *response)
@@ -300,20 +280,12 @@ transfer_next_done(Response *response)
 	CURLMsg *message = multi ? curl_multi_info_read(multi, &left) : NULL;
 	Transfer *transfer;
 	MemoryContext caller;
-	long status = 0;
 
 	if (message == NULL)
 		return NULL;
 	curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
-	curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
-
 	caller = MemoryContextSwitchTo(transfer->context);
-	*response = (Response){.status = status,
-						   .headers = headers_of(transfer),
-						   .body = cstring_to_text_with_len(
-							   transfer->body ? transfer->body : "", transfer->length),
-						   .error = error_of(transfer, message->data.result),
-						   .was_sent = transfer->was_sent};
+	*response = response_of(transfer, message->data.result);
 	MemoryContextSwitchTo(caller);
 	return transfer->owner;
 }

@@ -15,6 +15,7 @@
 #include "pgstat.h"
 #include "storage/ipc.h"
 #include "storage/pmsignal.h"
+#include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
@@ -26,17 +27,19 @@
 #define BUSY_WAIT_MS 10
 #define IDLE_WAIT_MS 250
 
+/* Fewer than the 64 subtransactions that a backend can advertise to the others. */
+#define MAX_CLAIM 50
+
 /* A stay_internal.http_call that is under way. */
 typedef struct Call
 {
 	MemoryContext context;
 	Oid type;
 	Datum row;
+	Load *load;
 } Call;
 
 PGDLLEXPORT void stay_http_worker_main(Datum unused);
-
-static int in_flight;
 
 static Datum
 attribute(Datum row, const char *name, bool *isnull)
@@ -75,15 +78,16 @@ start_call(Datum row, Oid type)
 		.timeout_ms = DatumGetInt32(attribute(call->row, "timeout_ms", &isnull)),
 		.allowed = pointer_attribute(call->row, "allowed")};
 	transfer_start(&request, context, call);
-	in_flight++;
+	call->load = load_add(text_to_cstring(
+		pointer_attribute(attribute(call->row, "job", &isnull), "task")));
 	MemoryContextSwitchTo(caller);
 }
 
-/* Runs a query for calls in a transaction of its own, and readies them.  Returns how
- * many. */
+/* Commits a query that returns calls, and readies them.  Returns how many. */
 static int
 step(const char *query, int nargs, Oid *types, Datum *values, const char *nulls)
 {
+	MemoryContext caller = CurrentMemoryContext;
 	int count;
 
 	StartTransactionCommand();
@@ -108,16 +112,36 @@ step(const char *query, int nargs, Oid *types, Datum *values, const char *nulls)
 	PopActiveSnapshot();
 	CommitTransactionCommand();
 	pgstat_report_stat(false);
+	MemoryContextSwitchTo(caller);
 	return count;
 }
 
-static int
-claim(void)
+/*
+ * Claims if there may be a job: at once after a full claim, soon after a signal
+ * or a response, and otherwise now and then, for the jobs whose time has come.
+ */
+static void
+claim_if_due(void)
 {
-	Oid types[] = {INT4OID};
-	Datum values[] = {Int32GetDatum(HTTP_MAX_TRANSFERS - in_flight)};
+	static TimestampTz claimed_at;
+	static uint64 signals_seen;
+	static int load_after;
+	static bool was_full;
+	int room = Min(load_room(), MAX_CLAIM);
+	bool is_stirred = signals_seen != signals_sent() || load_total() < load_after;
+	Oid types[] = {INT4OID, TEXTARRAYOID};
 
-	return step("SELECT stay_internal.http_claim($1)", 1, types, values, NULL);
+	if (room == 0 ||
+		(load_total() > 0 && !was_full &&
+		 !TimestampDifferenceExceeds(claimed_at, GetCurrentTimestamp(),
+									 is_stirred ? BUSY_WAIT_MS : IDLE_WAIT_MS)))
+		return;
+
+	signals_seen = signals_sent();
+	was_full = step("SELECT stay_internal.http_claim($1, $2)", lengthof(types), types,
+					(Datum[]){Int32GetDatum(room), load_crowded_tasks()}, NULL) == room;
+	claimed_at = GetCurrentTimestamp();
+	load_after = load_total();
 }
 
 static void
@@ -135,42 +159,49 @@ settle(Call *call, const Response *response)
 		values[4] = PointerGetDatum(cstring_to_text(response->error));
 	step("SELECT stay_internal.http_settle($1, ROW($2, $3, $4, $5, $6))",
 		 lengthof(types), types, values, response->error ? "      " : "    n ");
+	load_remove(call->load);
 	MemoryContextDelete(call->context);
-	in_flight--;
+}
+
+/* Only for a while, since other transfers' time runs on.  True if it stops early. */
+static bool
+settle_some(void)
+{
+	TimestampTz started = GetCurrentTimestamp();
+	Response response;
+	Call *call;
+
+	while ((call = transfer_next_done(&response)) != NULL)
+	{
+		settle(call, &response);
+		if (TimestampDifferenceExceeds(started, GetCurrentTimestamp(), BUSY_WAIT_MS))
+			return true;
+	}
+	return false;
 }
 
 /* One turn: claim, move bytes, and hand back what has come. */
 static void
-take_turn(bool may_claim, MemoryContext scratch)
+take_turn(bool is_stopping)
 {
-	static TimestampTz next_claim;
-	Response response;
-	Call *call;
+	static bool is_behind;
+	bool is_paused = runners_are_paused();
+	const char *activity;
 
 	/* Before the claim, so that a job is either seen by it or ends the sleep. */
 	ConditionVariablePrepareToSleep(signals_arrived());
-	if (may_claim && in_flight < HTTP_MAX_TRANSFERS &&
-		(in_flight == 0 || GetCurrentTimestamp() >= next_claim))
-	{
-		claim();
-		next_claim = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), BUSY_WAIT_MS);
-	}
+	if (!is_stopping && !is_paused)
+		claim_if_due();
 
-	pgstat_report_activity(STATE_IDLE,
-						   in_flight > 0 ? "making requests" : "waiting for jobs");
-	if (in_flight == 0)
+	activity = load_total() > 0 ? "making requests" : "waiting for jobs";
+	pgstat_report_activity(STATE_IDLE, is_paused ? "paused" : activity);
+	if (load_total() == 0)
 		ConditionVariableTimedSleep(signals_arrived(), IDLE_WAIT_MS, PG_WAIT_EXTENSION);
 	ConditionVariableCancelSleep();
-	if (in_flight > 0)
-		transfers_advance(BUSY_WAIT_MS);
 
-	MemoryContextSwitchTo(scratch);
-	while (!runners_are_paused() && (call = transfer_next_done(&response)) != NULL)
-	{
-		settle(call, &response);
-		MemoryContextSwitchTo(scratch);
-	}
-	MemoryContextReset(scratch);
+	if (load_total() > 0)
+		transfers_advance(is_behind ? 0 : BUSY_WAIT_MS);
+	is_behind = !is_paused && settle_some();
 }
 
 void
@@ -181,16 +212,18 @@ stay_http_worker_main(Datum unused)
 
 	background_enlist(HTTP_WORKER, "stay http");
 	CommitTransactionCommand();
+	MemoryContextSwitchTo(scratch);
 
 	for (;;)
 	{
 		bool is_stopping = background_is_asked_to_stop();
 
 		runner_check_signals();
-		if ((is_stopping && (in_flight == 0 || runners_are_paused())) ||
+		if ((is_stopping && (load_total() == 0 || runners_are_paused())) ||
 			background_database_is_wanted() || !PostmasterIsAlive())
 			proc_exit(0);
-		take_turn(!is_stopping && !runners_are_paused(), scratch);
+		take_turn(is_stopping);
+		MemoryContextReset(scratch);
 	}
 }
 

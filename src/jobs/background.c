@@ -121,8 +121,7 @@ release_locks(int code, Datum unused)
 		LockReleaseAll(DEFAULT_LOCKMETHOD, true);
 }
 
-/* Connects and takes a number, or exits if it cannot have it.  It leaves a transaction
- * open. */
+/* Connects and takes a number, or exits.  It leaves a transaction open. */
 void
 background_enlist(int number, const char *name)
 {
@@ -266,7 +265,8 @@ background_start(const char *function, int number, const char *region)
 
 	if (!RegisterDynamicBackgroundWorker(&worker, &handle))
 		ereport(ERROR, errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED),
-				errmsg("could not start worker %d", number),
+				number == HTTP_WORKER ? errmsg("could not start the HTTP worker")
+									  : errmsg("could not start worker %d", number),
 				errdetail("All %d background worker slots are in use.",
 						  max_worker_processes),
 				errhint("Raise max_worker_processes, or ask for fewer workers."));

@@ -25,6 +25,9 @@ CREATE OR REPLACE FUNCTION stay.claim(worker text, max_jobs integer DEFAULT 1, t
 RETURNS SETOF stay.claimed_job LANGUAGE c ROWS 10 AS 'MODULE_PATHNAME', 'stay_claim';
 COMMENT ON FUNCTION stay.claim IS 'Leases the most pressing jobs that the limits allow.  It never waits.';
 
+CREATE OR REPLACE FUNCTION stay_internal.claim_http_jobs(worker text, max_jobs integer, except_tasks text[])
+RETURNS SETOF stay.claimed_job LANGUAGE c ROWS 10 AS 'MODULE_PATHNAME', 'stay_claim_http_jobs';
+
 CREATE OR REPLACE FUNCTION stay.complete(job_id bigint, attempt integer)
 RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME', 'stay_complete';
 COMMENT ON FUNCTION stay.complete IS 'Finishes a job.  False if that attempt no longer holds it.';

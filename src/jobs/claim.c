@@ -51,6 +51,12 @@ typedef struct Contender
 	Lane *lane;
 } Contender;
 
+static bool
+is_for_outside_workers(const Task *task)
+{
+	return task->handler == NULL && !task->is_http;
+}
+
 static void
 mark_named_tasks(Claim *claim)
 {
@@ -66,7 +72,7 @@ mark_named_tasks(Claim *claim)
 			ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 					errmsg("permission denied to claim jobs of task \"%s\"",
 						   named->task.name));
-		else if ((named->task.handler != NULL) != claim->request->handlers)
+		else if (claim->request->by_name && !is_for_outside_workers(&named->task))
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("task \"%s\" has a handler, and runs inside the database",
 						   named->task.name));
@@ -88,8 +94,9 @@ is_wanted(const Claim *claim, const Lane *lane)
 		return owner->named_in == claim->number;
 	if (request->handlers)
 		return owner->task.handler != NULL;
-	return owner->task.handler == NULL && !owner->task.is_http &&
-		   !task_is_own(&owner->task);
+	if (request->http)
+		return owner->task.is_http && owner->named_in != claim->number;
+	return is_for_outside_workers(&owner->task) && !task_is_own(&owner->task);
 }
 
 /* The other tests, made on a lane when it comes first. */
@@ -98,6 +105,9 @@ is_allowed(const Claim *claim, const Lane *lane)
 {
 	const Task *task = &lane->owner->task;
 
+	/* There is one HTTP worker, so there is nothing to choose. */
+	if (task->is_http)
+		return true;
 	return role_is_among(GetUserId(), task->claimers) &&
 		   region_allows(claim->board, task, claim->region, LANE_REGION(lane->id)) &&
 		   locality_allows(claim->board, task, claim->request->worker,

@@ -17,6 +17,7 @@ typedef struct ClaimRequest
 	int max_jobs;
 	bool handlers; /* for the tasks that have a handler, and not for those with none */
 	bool by_name;  /* for these tasks only */
+	bool http;	   /* for the HTTP tasks, except these */
 	List *tasks;
 } ClaimRequest;
 

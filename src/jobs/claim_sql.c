@@ -1,6 +1,6 @@
 /*
  * claim_sql.c
- *		stay.claim(), for outside workers.
+ *		stay.claim(), for outside workers, and its twin for the HTTP worker.
  */
 #include "postgres.h"
 
@@ -43,18 +43,15 @@ claimed_row(const Task *task, const Job *job)
 				  job->enqueued_by == NULL, job->context == NULL}};
 }
 
-PG_FUNCTION_INFO_V1(stay_claim);
-Datum
-stay_claim(PG_FUNCTION_ARGS)
+static Datum
+claim_rows(FunctionCallInfo fcinfo, ClaimRequest request)
 {
-	ClaimRequest request = {.worker =
-								text_to_cstring(key_argument(fcinfo, 0, "worker")),
-							.by_name = !PG_ARGISNULL(2)};
 	ListCell *cell;
 
+	request.worker = text_to_cstring(key_argument(fcinfo, 0, "worker"));
 	request.max_jobs = DatumGetInt32(required_argument(fcinfo, 1, "max_jobs"));
 	check_range("max_jobs", request.max_jobs, 1, MAX_BATCH);
-	if (request.by_name)
+	if (!PG_ARGISNULL(2))
 		request.tasks = tasks_argument(fcinfo, 2);
 
 	InitMaterializedSRF(fcinfo, 0);
@@ -66,4 +63,18 @@ stay_claim(PG_FUNCTION_ARGS)
 		result_append(fcinfo, &row);
 	}
 	return (Datum) 0;
+}
+
+PG_FUNCTION_INFO_V1(stay_claim);
+Datum
+stay_claim(PG_FUNCTION_ARGS)
+{
+	return claim_rows(fcinfo, (ClaimRequest){.by_name = !PG_ARGISNULL(2)});
+}
+
+PG_FUNCTION_INFO_V1(stay_claim_http_jobs);
+Datum
+stay_claim_http_jobs(PG_FUNCTION_ARGS)
+{
+	return claim_rows(fcinfo, (ClaimRequest){.http = true});
 }

@@ -149,7 +149,7 @@ finish_enqueuing(RowWriter *writer, const Task *task, const Job *job)
 	writer_close(writer);
 	if (task->max_backlog > 0)
 		check_backlog(task);
-	if (task->handler == NULL && job->run_at == job->enqueued_at)
+	if (task->handler == NULL && !task->is_http && job->run_at == job->enqueued_at)
 		Async_Notify(NOTIFY_CHANNEL, task->name);
 }
 

@@ -292,6 +292,22 @@ stay_complete_many(PG_FUNCTION_ARGS)
 	PG_RETURN_INT32(taken);
 }
 
+static int64
+retry_after_argument(FunctionCallInfo fcinfo, int number)
+{
+	static const Interval least = {0}, most = {.day = 30};
+	Datum span = PG_GETARG_DATUM(number);
+
+	if (PG_ARGISNULL(number))
+		return 0;
+	if (DatumGetBool(DirectFunctionCall2(interval_lt, span, PointerGetDatum(&least))) ||
+		DatumGetBool(DirectFunctionCall2(interval_gt, span, PointerGetDatum(&most))))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("retry_after must be between 0 and 30 days, not %s",
+					   DatumGetCString(DirectFunctionCall1(interval_out, span))));
+	return interval_microseconds(DatumGetIntervalP(span));
+}
+
 PG_FUNCTION_INFO_V1(stay_fail);
 Datum
 stay_fail(PG_FUNCTION_ARGS)
@@ -299,12 +315,9 @@ stay_fail(PG_FUNCTION_ARGS)
 	char *error = TextDatumGetCString(required_argument(fcinfo, 2, "error"));
 	bool overloaded = DatumGetBool(required_argument(fcinfo, 3, "overloaded"));
 	bool retry = DatumGetBool(required_argument(fcinfo, 4, "retry"));
-	int64 least_delay =
-		PG_ARGISNULL(5) ? 0 : interval_microseconds(PG_GETARG_INTERVAL_P(5));
+	int64 least_delay = retry_after_argument(fcinfo, 5);
 	bool failed;
 
-	check_range("the seconds of retry_after", least_delay / USECS_PER_SEC, 0,
-				30 * SECS_PER_DAY);
 	writes_begin();
 	failed = job_fail(job_id_argument(fcinfo), attempt_argument(fcinfo), error,
 					  overloaded, retry, least_delay);

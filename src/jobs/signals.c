@@ -189,6 +189,14 @@ signals_receive(SignalReceiver receive)
 		receive(&pending[i]);
 }
 
+/* For a worker that waits for something else, and so must look. */
+uint64
+signals_sent(void)
+{
+	attach();
+	return pg_atomic_read_u64(&shared->sent);
+}
+
 /* For a worker to sleep on. */
 ConditionVariable *
 signals_arrived(void)

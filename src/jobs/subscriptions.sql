@@ -38,29 +38,39 @@ RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'stay_as_caller';
 COMMENT ON FUNCTION stay.subscribe IS
     'Gives a task one job for each event with one of these names or patterns, enqueued as the role that makes this call.';
 
+CREATE OR REPLACE FUNCTION stay_internal.unsubscribe(task text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    WITH gone AS (DELETE FROM stay_internal.subscription s WHERE s.task = unsubscribe.task RETURNING s.cursor_name)
+    DELETE FROM stay_internal.event_cursor c USING gone WHERE c.name = gone.cursor_name;
+    RETURN FOUND;
+END
+$$;
+
 CREATE OR REPLACE FUNCTION stay.unsubscribe(task text)
 RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM stay_internal.check_task_name(task), stay_internal.find_task(task);
-    WITH gone AS (DELETE FROM stay_internal.subscription s WHERE s.task = unsubscribe.task RETURNING s.cursor_name)
-    DELETE FROM stay_internal.event_cursor c USING gone WHERE c.name = gone.cursor_name;
-    RETURN FOUND;
+    RETURN stay_internal.unsubscribe(task);
 END
 $$;
 COMMENT ON FUNCTION stay.unsubscribe IS 'Ends a task''s subscription.  False if it had none.';
 
 -- Moves a locked subscription on by a batch, and returns by how many events.  It
 -- stops before an event whose job is refused, and tries that again next time.
+-- stay's own subscriptions do not hear of each other's jobs, or of their own: one
+-- that died would make another, for ever.
 CREATE OR REPLACE FUNCTION stay_internal.deliver_to(s stay_internal.subscription)
 RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     patterns constant text[] := stay_internal.like_patterns(s.events);
+    unheard constant text[] := ARRAY(SELECT o.task FROM stay_internal.subscription o WHERE o.owner IS NULL AND s.owner IS NULL);
     ids bigint[];
     payloads jsonb[];
     result record;
 BEGIN
     SELECT coalesce(array_agg(e.event_id ORDER BY e.event_id), '{}'),
-           coalesce(array_agg(to_jsonb(e) ORDER BY e.event_id) FILTER (WHERE e.name LIKE ANY (patterns)), '{}')
+           coalesce(array_agg(to_jsonb(e) ORDER BY e.event_id) FILTER (
+               WHERE e.name LIKE ANY (patterns) AND NOT (e.name LIKE 'job.%' AND e.payload ->> 'task' = ANY (unheard))), '{}')
     INTO ids, payloads
     FROM stay_internal.events_among(stay_internal.unread_of(s.cursor_name), 1000) e;
 

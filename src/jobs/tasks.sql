@@ -88,6 +88,10 @@ BEGIN
         RAISE invalid_parameter_value
             USING MESSAGE = format('quota must be reserved or opportunistic, not "%s"', quota);
     END IF;
+    IF handler IS NOT NULL AND EXISTS (SELECT FROM stay_internal.task t WHERE t.name = task AND t.http IS NOT NULL) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('task "%s" has a request as its handler', task),
+            HINT = 'Call stay.set_http_handler with a null url first.';
+    END IF;
     gate := stay_internal.downstream_gate(downstream);
 
     INSERT INTO stay_internal.task (task_id, name)

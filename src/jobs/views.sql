@@ -25,7 +25,8 @@ SELECT t.name COLLATE "default" AS task, t.handler, stay_internal.criticality_na
        t.rate_per_second, t.max_concurrency, d.downstream COLLATE "default", t.max_attempts, t.lease, t.run_late,
        t.budget, t.max_backlog, t.backoff, t.retry_budget, t.locality, t.enqueuers, t.claimers, t.time_limit,
        t.temp_file_limit, t.owner, t.candidate_handler, t.candidate_percent,
-       EXISTS (SELECT FROM stay_internal.pause p WHERE p.task_id IN (0, t.task_id)) AS paused
+       EXISTS (SELECT FROM stay_internal.pause p WHERE p.task_id IN (0, t.task_id)) AS paused,
+       t.http IS NOT NULL AS is_http
 FROM stay_internal.task t LEFT JOIN stay_internal.gate d ON d.gate_id = t.downstream_gate;
 COMMENT ON VIEW stay.tasks IS 'The definition of each task.';
 
@@ -74,7 +75,7 @@ CREATE OR REPLACE VIEW stay.workers AS
 SELECT w.name COLLATE "default" AS worker, r.name COLLATE "default" AS region, w.capacity, w.running, w.alive,
        w.seen_at, w.runs_handlers, w.tasks,
        ARRAY(SELECT t.name COLLATE "default" FROM stay_internal.task t
-             WHERE t.locality IS NOT NULL AND w.name IN (
+             WHERE t.locality IS NOT NULL AND t.http IS NULL AND w.name IN (
                  SELECT m.name FROM stay_internal.worker_load m
                  WHERE m.alive AND coalesce(t.name = ANY (m.tasks), m.runs_handlers = (t.handler IS NOT NULL))
                    AND (t.claimers IS NULL

@@ -6,6 +6,7 @@ BEGIN
     done := stay_internal.fold_tiles();
     done := done + stay_internal.checkpoint_balances();
     done := done + stay_internal.control_jobs();
+    PERFORM stay_internal.ask_for_http_worker();
     done := done + stay_internal.pay_hosts();
     done := done + stay_internal.expire_passes();
 

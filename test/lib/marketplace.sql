@@ -88,3 +88,7 @@ UPDATE stay_internal.feed SET next_poll_at = '2100-01-01', validators = '{"If-No
 INSERT INTO stay_internal.feed_download VALUES (11, 'site', 0, 'https://calendar.invalid/11.ics', NULL, NULL, NULL, '\x00ff');
 INSERT INTO stay_internal.feed_echo VALUES (11, 'site', '[2028-10-01,2028-10-03)', stay.now());
 INSERT INTO stay_internal.feed_conflict VALUES (11, 'site', 0, stay.now(), false);
+
+-- An HTTP task and a webhook, neither of which gets a job.
+SELECT stay.define_task('call'), stay.set_http_handler('call', 'http://127.0.0.1/call', headers => '{"X-Key": "k"}'),
+       stay.allow_network('127.0.0.1'), stay.define_webhook('hook', 'http://127.0.0.1/hook', '{task.rolled_back}');
