@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
 
-need_packages libipc-run-perl python3-psycopg python3-xxhash postgresql-@-cron
+need_packages openssl libipc-run-perl python3-psycopg python3-xxhash postgresql-@-cron
 hash npm 2>/dev/null || need_packages npm
 install_stay
 
