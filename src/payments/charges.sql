@@ -33,7 +33,8 @@ $$;
 
 -- Returns its id.  "first_id" is that of a charge which it takes over from.
 CREATE OR REPLACE FUNCTION stay_internal.start_charge(
-    b stay_internal.booking, amount bigint, provider text, payment_method text, first_id bigint DEFAULT NULL)
+    b stay_internal.booking, amount bigint, provider text, payment_method text, is_unattended boolean,
+    first_id bigint DEFAULT NULL)
 RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     id constant bigint := nextval('stay_internal.charge_id');
@@ -41,7 +42,7 @@ DECLARE
 BEGIN
     INSERT INTO stay_internal.charge
     VALUES (id, coalesce(first_id, id), b.booking_id, b.listing_id, amount, stay.now(), NULL, 'authorizing',
-            b.guest_currency, provider, payment_method)
+            b.guest_currency, provider, payment_method, is_unattended)
     RETURNING * INTO c;
     PERFORM stay_internal.ask_provider(c, 'authorize');
     RETURN id;
@@ -150,7 +151,7 @@ BEGIN
     WHERE p.booking_id = b.booking_id AND p.outcome = 'ok' ORDER BY p.step DESC LIMIT 1;
 
     IF last.charge_id IS NOT NULL AND due > 0 AND NOT stay_internal.is_charging(b.booking_id) THEN
-        PERFORM stay_internal.start_charge(b, due, last.provider, last.payment_method);
+        PERFORM stay_internal.start_charge(b, due, last.provider, last.payment_method, is_unattended => true);
     END IF;
     PERFORM stay_internal.review_charges(b);
 END

@@ -1,13 +1,12 @@
 -- The two calls of a worker that speaks to a provider; see docs/providers.md.
 
--- It never waits: a job whose operation is locked goes back for a moment.
 CREATE OR REPLACE FUNCTION stay.claim_operations(worker text, provider text, max_operations integer DEFAULT 1)
 RETURNS SETOF stay.claimed_operation
 LANGUAGE plpgsql SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     p stay_internal.provider;
     job stay.claimed_job;
-    op stay_internal.operation;
+    op stay.claimed_operation;
     room integer := max_operations;
     stale boolean := true;
 BEGIN
@@ -18,15 +17,11 @@ BEGIN
     WHILE stale AND room > 0 LOOP
         stale := false;
         FOR job IN SELECT * FROM stay.claim(worker, room, ARRAY[stay_internal.provider_task(provider)]) LOOP
-            SELECT * INTO op FROM stay_internal.operation o
-            WHERE o.key = (job.payload ->> 'operation_key')::uuid FOR NO KEY UPDATE SKIP LOCKED;
-
-            IF NOT FOUND THEN
-                PERFORM stay.fail(job.job_id, job.attempt, 'the operation is in use');
-            ELSIF op.settled_at IS NOT NULL OR op.job_id <> job.job_id THEN
-                stale := stay.complete(job.job_id, job.attempt);
+            op := stay_internal.take_operation(job, p);
+            IF op.operation_key IS NULL THEN
+                stale := true;
             ELSE
-                RETURN NEXT stay_internal.hand_out(op, job, p);
+                RETURN NEXT op;
                 room := room - 1;
             END IF;
         END LOOP;
@@ -94,10 +89,12 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay.report_operation(
-    operation_key text, result text, attempt integer DEFAULT NULL, provider_ref text DEFAULT NULL,
-    reason text DEFAULT NULL, client_action jsonb DEFAULT NULL, captured boolean DEFAULT false)
-RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+-- It is no definer, since only the role that claimed a job can end it, and that of
+-- the HTTP worker need not be the owner.
+CREATE OR REPLACE FUNCTION stay_internal.report_operation(
+    operation_key text, result text, attempt integer, provider_ref text, reason text, client_action jsonb,
+    captured boolean, overloaded boolean, retry_after interval)
+RETURNS stay.result LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     op stay_internal.operation := stay_internal.find_operation(operation_key);
@@ -144,7 +141,7 @@ BEGIN
     END IF;
 
     IF is_answer THEN
-        op := stay_internal.finish_attempt(op, result, result = 'retry' OR result = 'unknown' AND provider_ref IS NULL);
+        op := stay_internal.finish_attempt(op, result, overloaded, retry_after);
     END IF;
     PERFORM stay_internal.save_operation(op) WHERE is_answer OR state IS NOT NULL;
 
@@ -154,6 +151,17 @@ BEGIN
         PERFORM stay_internal.settle_disbursement(d, op);
     END IF;
     RETURN ROW(CASE WHEN state IS NULL THEN 'ignored' ELSE 'ok' END);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.report_operation(
+    operation_key text, result text, attempt integer DEFAULT NULL, provider_ref text DEFAULT NULL,
+    reason text DEFAULT NULL, client_action jsonb DEFAULT NULL, captured boolean DEFAULT false)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN stay_internal.report_operation(
+        operation_key, result, attempt, provider_ref, reason, client_action, captured,
+        overloaded => result = 'retry' OR result = 'unknown' AND provider_ref IS NULL, retry_after => NULL);
 END
 $$;
 COMMENT ON FUNCTION stay.report_operation IS

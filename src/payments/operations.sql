@@ -101,6 +101,27 @@ BEGIN
 END
 $$;
 
+-- The operation of a claimed job, or else NULL and the attempt is ended.  It never
+-- waits: a job whose operation is locked goes back for a moment.
+CREATE OR REPLACE FUNCTION stay_internal.take_operation(job stay.claimed_job, provider stay_internal.provider)
+RETURNS stay.claimed_operation LANGUAGE plpgsql AS $$
+DECLARE
+    op stay_internal.operation;
+BEGIN
+    SELECT * INTO op FROM stay_internal.operation o
+    WHERE o.key = (job.payload ->> 'operation_key')::uuid FOR NO KEY UPDATE SKIP LOCKED;
+
+    IF NOT FOUND THEN
+        PERFORM stay.fail(job.job_id, job.attempt, 'the operation is in use');
+    ELSIF op.settled_at IS NOT NULL OR op.job_id <> job.job_id THEN
+        PERFORM stay.complete(job.job_id, job.attempt);
+    ELSE
+        RETURN stay_internal.hand_out(op, job, provider);
+    END IF;
+    RETURN NULL;
+END
+$$;
+
 -- The state that a result leads to, or NULL if it is no news.  Reports come in
 -- any order, so of two final ones the stronger stands: that money was taken
 -- from a guest, and that money sent out came back.  A result that is not final
@@ -126,7 +147,8 @@ RETURN CASE
     ELSE op.state END;
 
 -- Ends the attempt at an operation's job, and sees that there is another if need be.
-CREATE OR REPLACE FUNCTION stay_internal.finish_attempt(op stay_internal.operation, result text, overloaded boolean)
+CREATE OR REPLACE FUNCTION stay_internal.finish_attempt(
+    op stay_internal.operation, result text, overloaded boolean, retry_after interval)
 RETURNS stay_internal.operation LANGUAGE plpgsql AS $$
 BEGIN
     IF op.state IN ('succeeded', 'failed', 'abandoned') THEN
@@ -136,7 +158,7 @@ BEGIN
         op.job_id := stay_internal.enqueue_operation(op, stay.now() + least(
             greatest(stay_internal.elapsed(stay.now() - op.created_at) / 2, '15 seconds'), '1 hour'));
     ELSE
-        PERFORM stay.fail(op.job_id, op.job_attempt, result, overloaded);
+        PERFORM stay.fail(op.job_id, op.job_attempt, result, overloaded, retry_after => retry_after);
     END IF;
     op.job_attempt := NULL;
     RETURN op;

@@ -103,7 +103,7 @@ BEGIN
     IF due = 0 THEN
         b := (stay_internal.receive_payment(b, NULL, 'stay.free.' || booking_id, 0, NULL)).booking;
     ELSE
-        charge_id := stay_internal.start_charge(b, due, provider, payment_method);
+        charge_id := stay_internal.start_charge(b, due, provider, payment_method, is_unattended => false);
     END IF;
     PERFORM stay_internal.save_key('pay', b.guest_id, idempotency_key, arguments, coalesce(charge_id, 0));
     b := stay_internal.review_charges(b);

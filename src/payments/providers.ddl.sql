@@ -54,6 +54,7 @@ CREATE TABLE stay_internal.charge (
     currency       text NOT NULL,
     provider       text COLLATE "C" NOT NULL,
     payment_method text NOT NULL,
+    is_unattended  boolean NOT NULL, -- stay began it, with no guest at hand
     provider_ref   text COLLATE "C",
     decline_reason text,
     client_action  jsonb,

@@ -36,7 +36,8 @@ BEGIN
     END IF;
 
     PERFORM stay_internal.ask_provider(c, 'void') WHERE op.kind = 'capture';
-    PERFORM stay_internal.start_charge(b, c.amount, successor, c.payment_method, c.first_id)
+    PERFORM stay_internal.start_charge(b, c.amount, successor, c.payment_method,
+                                       c.is_unattended OR op.kind = 'capture', c.first_id)
     WHERE is_wanted AND successor IS NOT NULL;
 END
 $$;
