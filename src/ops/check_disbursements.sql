@@ -6,7 +6,7 @@ BEGIN ATOMIC
     SELECT 'refund_overdue', 'disbursement ' || d.disbursement_id,
            format('%s %s for booking %s is still %s', d.amount, d.currency, d.booking_id, d.status)
     FROM stay_internal.disbursement d
-    WHERE d.kind = 'refund' AND d.status <> 'paid' AND d.created_at + interval '72 hours' < stay.now()
+    WHERE d.kind = 'refund' AND d.status NOT IN ('paid', 'replaced') AND d.created_at + interval '72 hours' < stay.now()
 
     UNION ALL
     SELECT 'disbursement_paid_twice', 'disbursement ' || r.disbursement_id,

@@ -53,7 +53,8 @@ BEGIN ATOMIC
     FROM stay_internal.bill s
     JOIN stay_internal.booking b USING (booking_id)
     LEFT JOIN (SELECT d.booking_id, count(*) FROM stay_internal.disbursement d
-               WHERE d.reason IN ('host_goodwill', 'platform_goodwill') GROUP BY 1) g (booking_id, refunds) USING (booking_id),
+               WHERE d.reason IN ('host_goodwill', 'platform_goodwill', 'made_at_provider')
+               GROUP BY 1) g (booking_id, refunds) USING (booking_id),
     LATERAL (SELECT s.paid - s.host_goodwill - s.platform_goodwill) x (net),
     LATERAL (SELECT div(2.0 * x.net * b.rate_numerator + b.rate_denominator, 2.0 * b.rate_denominator)) y (converted)
     WHERE abs(s.received - y.converted) > CASE WHEN b.currency = b.guest_currency THEN 0
@@ -67,7 +68,8 @@ BEGIN ATOMIC
            format('payments less refunds are %s %s, and its bill holds %s', sum(x.net), x.currency, sum(x.held))
     FROM (SELECT p.booking_id, p.currency, p.amount, 0 FROM stay_internal.payment p
           UNION ALL
-          SELECT d.booking_id, d.currency, -d.amount, 0 FROM stay_internal.disbursement d WHERE d.kind = 'refund'
+          SELECT d.booking_id, d.currency, -d.amount, 0 FROM stay_internal.disbursement d
+          WHERE d.kind = 'refund' AND d.status <> 'replaced'
           UNION ALL
           SELECT s.booking_id, b.guest_currency, 0, s.received + s.advance
           FROM stay_internal.bill s JOIN stay_internal.booking b USING (booking_id)) x (booking_id, currency, net, held)
@@ -82,7 +84,8 @@ BEGIN ATOMIC
           FROM stay_internal.payment p WHERE p.refunded > 0 OR p.outcome <> 'ok'
           UNION ALL
           SELECT d.payment_ref, d.booking_id, d.currency, d.amount, 0
-          FROM stay_internal.disbursement d WHERE d.kind = 'refund') x (provider_ref, booking_id, currency, raised, due)
+          FROM stay_internal.disbursement d
+          WHERE d.kind = 'refund' AND d.status <> 'replaced') x (provider_ref, booking_id, currency, raised, due)
     GROUP BY x.provider_ref, x.booking_id, x.currency
     HAVING sum(x.raised) <> sum(x.due)
 

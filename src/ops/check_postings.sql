@@ -88,7 +88,8 @@ BEGIN ATOMIC
         SELECT CASE r.kind WHEN 'payout' THEN 'host_pending:' ELSE 'guest_owed:' END || r.payee_id, r.currency, -r.amount
         FROM stay_internal.remitted r
         UNION ALL
-        SELECT 'guest_owed:' || d.payee_id, d.currency, d.amount FROM stay_internal.disbursement d WHERE d.kind = 'refund'
+        SELECT 'guest_owed:' || d.payee_id, d.currency, d.amount FROM stay_internal.disbursement d
+        WHERE d.kind = 'refund' AND d.status <> 'replaced'
         UNION ALL
         SELECT 'guest_owed:' || b.guest_id, b.guest_currency, s.advance
         FROM stay_internal.bill s JOIN stay_internal.booking b USING (booking_id) WHERE s.advance <> 0

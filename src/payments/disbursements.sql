@@ -120,7 +120,7 @@ RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
     r.paid_at := stay.now();
     r.paid_turn := nextval('stay_internal.turn');
-    r.is_extra := d.status = 'paid';
+    r.is_extra := d.status IN ('paid', 'replaced');
     INSERT INTO stay_internal.remittance SELECT r.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
         RETURN (SELECT CASE WHEN s.failed_at IS NOT NULL THEN 'ignored' WHEN s.is_extra THEN 'already_paid' ELSE 'ok' END
@@ -159,7 +159,8 @@ BEGIN
         PERFORM stay_internal.post_remittance(d, r, -1);
     END IF;
 
-    IF EXISTS (SELECT FROM stay_internal.remittance s WHERE s.disbursement_id = d.disbursement_id AND s.failed_at IS NULL) THEN
+    IF d.status = 'replaced'
+       OR EXISTS (SELECT FROM stay_internal.remittance s WHERE s.disbursement_id = d.disbursement_id AND s.failed_at IS NULL) THEN
         RETURN;
     END IF;
     d.failures := d.failures + 1;
@@ -173,43 +174,3 @@ BEGIN
     PERFORM stay_internal.emit_disbursement('failed', d);
 END
 $$;
-
-CREATE OR REPLACE FUNCTION stay.report_disbursement(disbursement_id bigint, provider_ref text, failure text DEFAULT NULL)
-RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-#variable_conflict use_variable
-DECLARE
-    d stay_internal.disbursement;
-    r stay_internal.remittance;
-BEGIN
-    PERFORM stay_internal.check_key('provider_ref', provider_ref);
-    d := stay_internal.lock_disbursement(disbursement_id, failure IS NOT NULL);
-
-    -- It may speak of a try that a provider made, or is making.
-    SELECT o.key::text, o.provider INTO r.key, r.provider FROM stay_internal.operation o
-    WHERE o.disbursement_id = disbursement_id AND o.provider_ref = provider_ref;
-    r := ROW(disbursement_id, NULL, NULL, coalesce(r.key, provider_ref), provider_ref, r.provider, left(failure, 1000),
-             NULL, NULL, NULL);
-
-    IF failure IS NULL THEN
-        RETURN ROW(stay_internal.record_paid(d, r));
-    END IF;
-    PERFORM stay_internal.record_failed(d, r);
-    RETURN ROW('ok'::text);
-END
-$$;
-COMMENT ON FUNCTION stay.report_disbursement IS
-    'Reports that the application has paid a refund or payout; or, with a failure, that the money did not arrive.';
-
-CREATE OR REPLACE FUNCTION stay.retry_disbursement(disbursement_id bigint)
-RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    d stay_internal.disbursement := stay_internal.lock_disbursement(disbursement_id);
-BEGIN
-    IF d.status = 'failed' THEN
-        d.failures := 0;
-        PERFORM stay_internal.pursue(d);
-    END IF;
-    RETURN ROW(CASE d.status WHEN 'paid' THEN 'already_paid' ELSE 'ok' END);
-END
-$$;
-COMMENT ON FUNCTION stay.retry_disbursement IS 'Gives a provider new tries at a refund or payout that has failed.';

@@ -79,7 +79,7 @@ CREATE TABLE stay_internal.disbursement (
     turn            bigint NOT NULL DEFAULT nextval('stay_internal.turn'),
     failures        integer NOT NULL, -- since it was last started
     kind            text COLLATE "C" NOT NULL, -- refund or payout
-    status          text COLLATE "C" NOT NULL, -- due, processing, waiting, failed or paid
+    status          text COLLATE "C" NOT NULL, -- due, processing, waiting, failed, paid or replaced
     currency        text NOT NULL,
     reason          text, -- of a refund
     payment_ref     text COLLATE "C",

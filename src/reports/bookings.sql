@@ -58,7 +58,7 @@ LEFT JOIN stay_internal.listing l USING (listing_id),
 LATERAL (SELECT coalesce(sum(s.amount), 0)::bigint FROM stay_internal.payment s
          WHERE s.booking_id = b.booking_id AND s.currency = b.guest_currency) p (paid),
 LATERAL (SELECT coalesce(sum(d.amount) FILTER (WHERE d.status = 'paid'), 0)::bigint,
-                coalesce(sum(d.amount) FILTER (WHERE d.status <> 'paid'), 0)::bigint
+                coalesce(sum(d.amount) FILTER (WHERE d.status NOT IN ('paid', 'replaced')), 0)::bigint
          FROM stay_internal.disbursement d
          WHERE d.booking_id = b.booking_id AND d.currency = b.guest_currency) r (refunded, refund_due)
 WHERE b.state IN ('confirmed', 'completed') OR b.requested_at IS NOT NULL OR b.spent_nights IS NOT NULL OR p.paid > 0;

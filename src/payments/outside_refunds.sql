@@ -1,0 +1,119 @@
+-- Refunds that someone made at the provider, and that stay hears of afterwards.
+--
+-- Each becomes one disbursement of its whole amount, as the provider's report will
+-- have it.  It takes the place of unpaid refunds of that payment that have failed,
+-- or that it leaves no money for, and those are "replaced".  The rest of it is
+-- goodwill at the platform's cost.  Callers hold the listing's guard.
+
+-- The try at refunding a payment that has this reference.
+CREATE OR REPLACE FUNCTION stay_internal.find_refund(payment_ref text, provider_ref text)
+RETURNS stay_internal.remittance LANGUAGE sql STABLE
+RETURN (SELECT r FROM stay_internal.remittance r JOIN stay_internal.disbursement d USING (disbursement_id)
+        WHERE r.provider_ref = find_refund.provider_ref AND d.payment_ref = find_refund.payment_ref LIMIT 1);
+
+-- Locks and returns the refunds that an amount is to replace.  NULL if it needs
+-- the money of one that is paid, or that the provider may be acting on.
+CREATE OR REPLACE FUNCTION stay_internal.refunds_to_replace(p stay_internal.payment, amount bigint)
+RETURNS stay_internal.disbursement[] LANGUAGE plpgsql AS $$
+DECLARE
+    unclaimed constant bigint := p.amount - p.refunded;
+    rest bigint := amount;
+    chosen stay_internal.disbursement[] := '{}'::stay_internal.disbursement[];
+    d stay_internal.disbursement;
+    op stay_internal.operation;
+BEGIN
+    FOR d IN SELECT * FROM stay_internal.disbursement s
+             WHERE s.booking_id = p.booking_id AND s.payment_ref = p.provider_ref AND s.status NOT IN ('paid', 'replaced')
+             ORDER BY s.failure IS NULL, s.amount <> refunds_to_replace.amount, s.disbursement_id FOR NO KEY UPDATE
+    LOOP
+        CONTINUE WHEN rest <= CASE WHEN d.failure IS NULL THEN unclaimed ELSE 0 END;
+        SELECT * INTO op FROM stay_internal.operation o
+        WHERE o.disbursement_id = d.disbursement_id AND o.settled_at IS NULL FOR NO KEY UPDATE;
+        IF NOT FOUND OR op.state = 'ready' AND NOT op.in_doubt THEN
+            chosen := chosen || d;
+            rest := rest - d.amount;
+        END IF;
+    END LOOP;
+    RETURN CASE WHEN rest <= unclaimed THEN chosen END;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.replace_refund(d stay_internal.disbursement)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.stop_operation(key, 'replaced') FROM stay_internal.open_operation(d) key WHERE key IS NOT NULL;
+    UPDATE stay_internal.payment s SET refunded = s.refunded - d.amount WHERE s.provider_ref = d.payment_ref;
+    UPDATE stay_internal.disbursement s SET status = 'replaced' WHERE s.disbursement_id = d.disbursement_id RETURNING * INTO d;
+    PERFORM stay_internal.emit_disbursement('replaced', d);
+END
+$$;
+
+-- Records a refund as paid.  False, with no money moved, if the payment has no room for it yet.
+CREATE OR REPLACE FUNCTION stay_internal.add_outside_refund(
+    b stay_internal.booking, payment_ref text, provider_ref text, amount bigint)
+RETURNS boolean LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    p constant stay_internal.payment :=
+        stay_internal.find_row(NULL::stay_internal.payment, 'stay_internal.payment_pkey', payment_ref);
+    replaced constant stay_internal.disbursement[] := stay_internal.refunds_to_replace(p, amount);
+    goodwill constant bigint := amount - (SELECT coalesce(sum(s.amount), 0)::bigint FROM unnest(replaced) s);
+    was stay_internal.bill := stay_internal.find_bill(b.booking_id);
+    bill stay_internal.bill;
+    d stay_internal.disbursement;
+    r stay_internal.remittance;
+BEGIN
+    IF replaced IS NULL THEN
+        RETURN false;
+    ELSIF goodwill > was.received AND was.advance > 0 THEN
+        -- It has taken back what was paid ahead for an alteration.
+        PERFORM stay_internal.drop_alteration(b, stay_internal.last_alteration(b.booking_id), 'withdrawn');
+        RETURN stay_internal.add_outside_refund(stay_internal.review_charges(b), payment_ref, provider_ref, amount);
+    END IF;
+
+    FOREACH d IN ARRAY replaced LOOP
+        PERFORM stay_internal.replace_refund(d);
+    END LOOP;
+    IF goodwill < 0 THEN
+        PERFORM stay_internal.refund_payment(b, p, -goodwill, d.reason);
+    ELSIF goodwill > 0 THEN
+        bill := stay_internal.give_goodwill(was, goodwill, 'platform');
+        was.received := bill.received; -- so that save_bill() raises no refund of its own
+        PERFORM stay_internal.save_bill(b, was, bill, 'made_at_provider');
+    END IF;
+    UPDATE stay_internal.payment s SET refunded = s.refunded + amount WHERE s.provider_ref = payment_ref;
+
+    -- If it fails, stay tries again only what it owed anyway.  Otherwise this is the last of three tries.
+    INSERT INTO stay_internal.disbursement (
+        disbursement_id, kind, status, reason, payee_id, booking_id, listing_id, payment_ref, provider,
+        amount, currency, withheld, created_at, failures)
+    VALUES (nextval('stay_internal.disbursement_id'), 'refund', 'processing', 'made_at_provider', b.guest_id, b.booking_id,
+            b.listing_id, payment_ref, p.provider, amount, p.currency, 0, stay.now(), CASE WHEN goodwill > 0 THEN 2 ELSE 0 END)
+    RETURNING * INTO d;
+    SELECT d.disbursement_id, provider_ref, provider_ref, p.provider INTO r.disbursement_id, r.key, r.provider_ref, r.provider;
+    PERFORM stay_internal.record_paid(d, r);
+    RETURN true;
+END
+$$;
+
+-- Takes in the news of such a refund, or of its failure, which can come twice and in
+-- either order.  False if it must wait for the end of another refund.
+CREATE OR REPLACE FUNCTION stay_internal.record_outside_refund(
+    b stay_internal.booking, payment_ref text, provider_ref text, amount bigint, failure text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    r stay_internal.remittance := stay_internal.find_refund(payment_ref, provider_ref);
+BEGIN
+    IF r.key IS NULL THEN
+        IF NOT stay_internal.add_outside_refund(b, payment_ref, provider_ref, amount) THEN
+            RETURN false;
+        END IF;
+        r := stay_internal.find_refund(payment_ref, provider_ref);
+    END IF;
+    IF failure IS NOT NULL THEN
+        r.failure := failure;
+        PERFORM stay_internal.record_failed(stay_internal.lock_disbursement(r.disbursement_id), r);
+    END IF;
+    RETURN true;
+END
+$$;
