@@ -7,7 +7,7 @@ EXTVERSION = 0.1.0
 
 # Lowest first: a module uses only those before it.
 STAY_MODULES = core nightset bloom money ledger jobs http listing booking payments \
-	reconciliation sandbox sync search swipe ops reports workflows
+	reconciliation sandbox stripe sync search swipe ops reports workflows
 
 # Each module.mk adds its SQL files to SQL, in order.  A *.ddl.sql file runs
 # once, at install; the others can run again, as an upgrade does.  Privileges

@@ -1,0 +1,99 @@
+-- What Stripe's objects say of an operation, whether a reply, a lookup or a webhook brings them.
+
+-- NULL if it is not JSON.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_json(body bytea) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN convert_from(body, 'UTF8')::jsonb;
+EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.stripe_verdict(result text, reason text DEFAULT NULL)
+RETURNS stay_internal.stripe_verdict LANGUAGE sql IMMUTABLE
+RETURN ROW(result, reason, NULL, NULL, false)::stay_internal.stripe_verdict;
+
+-- An error's message is never kept, since it can quote the key.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_code(error jsonb) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN substring(coalesce(error ->> 'decline_code', error ->> 'code', error ->> 'type') FROM '^[a-z0-9_]{1,100}$');
+
+-- The kind of object that an operation makes, or acts on.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_noun(kind text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN CASE kind WHEN 'refund' THEN 'refund' WHEN 'payout' THEN 'transfer' ELSE 'payment_intent' END;
+
+-- Metadata can be edited and copied, so the rest must agree too.
+CREATE OR REPLACE FUNCTION stay_internal.is_stripe_object_of(op stay_internal.operation, object jsonb)
+RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN (object ->> 'object' = stay_internal.stripe_noun(op.kind)
+        AND object ->> 'id' = CASE WHEN op.kind IN ('capture', 'void') THEN op.payment_ref
+                                   WHEN op.provider_ref IS NOT NULL THEN op.provider_ref
+                                   WHEN object #>> '{metadata,stay_operation}' = op.key::text THEN object ->> 'id' END
+        AND (op.kind <> 'refund' OR object ->> 'payment_intent' = op.payment_ref)) IS TRUE;
+
+CREATE OR REPLACE FUNCTION stay_internal.stripe_amount_agrees(op stay_internal.operation, object jsonb)
+RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN (upper(object ->> 'currency' COLLATE "C") = op.currency
+        AND op.amount = stay_internal.from_stripe_amount(
+            object ->> CASE WHEN op.charge_id IS NOT NULL AND object ->> 'status' = 'succeeded'
+                            THEN 'amount_received' ELSE 'amount' END, op.currency)) IS TRUE;
+
+CREATE OR REPLACE FUNCTION stay_internal.stripe_refund_failure(refund jsonb) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN refund ->> 'status' IN ('failed', 'canceled') THEN coalesce(refund ->> 'failure_reason', refund ->> 'status') END;
+
+-- An authorization may be reported failed on slight evidence, since one that
+-- succeeds after all is voided.
+CREATE OR REPLACE FUNCTION stay_internal.judge_stripe_authorization(op stay_internal.operation, intent jsonb)
+RETURNS stay_internal.stripe_verdict LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    status constant text := intent ->> 'status';
+    error constant text := stay_internal.stripe_code(intent -> 'last_payment_error');
+    v stay_internal.stripe_verdict;
+BEGIN
+    v := CASE
+        WHEN status IN ('requires_capture', 'succeeded') THEN stay_internal.stripe_verdict('succeeded')
+        WHEN status = 'requires_action' THEN stay_internal.stripe_verdict('requires_action')
+        WHEN status = 'canceled' THEN stay_internal.stripe_verdict('failed', 'canceled')
+        WHEN status = 'requires_payment_method' AND error IS NOT NULL THEN stay_internal.stripe_verdict('failed', error)
+        -- The request broke off between making it and confirming it.
+        WHEN status IN ('requires_payment_method', 'requires_confirmation') AND stay.now() >= op.sent_at + interval '1 hour'
+        THEN stay_internal.stripe_verdict('failed', 'not_confirmed')
+        ELSE stay_internal.stripe_verdict('unknown', status) END;
+    v.captured := (status = 'succeeded') IS TRUE;
+    v.client_action := CASE status WHEN 'requires_action' THEN jsonb_build_object(
+        'type', 'stripe', 'payment_intent', intent -> 'id', 'client_secret', intent -> 'client_secret') END;
+    RETURN v;
+END
+$$;
+
+-- For a capture or void, "not_found" means that the payment shows no trace of it.
+CREATE OR REPLACE FUNCTION stay_internal.judge_stripe_object(op stay_internal.operation, object jsonb)
+RETURNS stay_internal.stripe_verdict LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    status constant text := object ->> 'status';
+    v stay_internal.stripe_verdict := stay_internal.stripe_verdict('unknown', status);
+BEGIN
+    IF NOT stay_internal.is_stripe_object_of(op, object) THEN
+        RETURN stay_internal.stripe_verdict('unknown', 'unexpected_reply');
+    ELSIF op.kind <> 'void' AND NOT stay_internal.stripe_amount_agrees(op, object) THEN
+        v.reason := 'amount_differs';
+    ELSIF op.kind = 'authorize' THEN
+        v := stay_internal.judge_stripe_authorization(op, object);
+    ELSIF op.kind = 'payout' OR status = (CASE op.kind WHEN 'void' THEN 'canceled' ELSE 'succeeded' END) THEN
+        v := stay_internal.stripe_verdict('succeeded');
+    ELSIF op.kind = 'refund' THEN
+        IF status IN ('failed', 'canceled') THEN
+            v := stay_internal.stripe_verdict('failed', stay_internal.stripe_refund_failure(object));
+        END IF;
+    ELSIF status = 'succeeded' THEN
+        v := stay_internal.stripe_verdict('failed', 'already_captured');
+    ELSIF status = 'canceled' THEN
+        v := stay_internal.stripe_verdict('failed', CASE WHEN object ->> 'cancellation_reason' IN ('automatic', 'expired')
+                                                         THEN 'authorization_lapsed' ELSE 'canceled' END);
+    ELSIF starts_with(status, 'requires_') THEN
+        v := stay_internal.stripe_verdict('not_found');
+    END IF;
+
+    v.provider_ref := CASE WHEN op.kind NOT IN ('capture', 'void') THEN object ->> 'id' END;
+    RETURN v;
+END
+$$;

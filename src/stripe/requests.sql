@@ -1,0 +1,123 @@
+-- An operation as a request to Stripe; see http/dispatch.sql.  A request's state has
+-- the operation's attempt, and the "refusal" that a lookup is to confirm, if any.
+
+CREATE OR REPLACE FUNCTION stay_internal.url_encode(value text) RETURNS text LANGUAGE sql STABLE STRICT
+RETURN (SELECT coalesce(string_agg(CASE WHEN c ~ '[A-Za-z0-9_.~-]' THEN c ELSE
+                   upper(regexp_replace(encode(convert_to(c, 'UTF8'), 'hex'), '..', '%\&', 'g')) END, '' ORDER BY n), '')
+        FROM string_to_table(value, NULL) WITH ORDINALITY t (c, n));
+
+-- The fields are an object, whose nulls are left out.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_call(
+    op stay_internal.operation, method text, path text, fields jsonb DEFAULT '{}')
+RETURNS stay_internal.http_request LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    account constant stay_internal.stripe_account := stay_internal.find_stripe_account(op.provider);
+    form constant text := (SELECT string_agg(f.key || '=' || stay_internal.url_encode(f.value), '&') FROM jsonb_each_text(fields) f);
+    r stay_internal.http_request;
+BEGIN
+    r.method := method;
+    r.url := account.base_url || '/v1/' || path;
+    r.headers := ARRAY['Authorization: Bearer ' || account.api_key, 'Stripe-Version: 2026-09-30.endive', 'Accept: application/json'];
+    IF method = 'POST' THEN
+        r.headers := r.headers || ARRAY['Content-Type: application/x-www-form-urlencoded', 'Idempotency-Key: ' || op.key];
+        r.body := convert_to(coalesce(form, ''), 'UTF8');
+    ELSE
+        r.url := concat_ws('?', r.url, form);
+    END IF;
+    r.timeout := interval '80 seconds';
+    r.max_bytes := 8 << 20;
+    r.is_foreign := false;
+    r.state := jsonb_build_object('attempt', op.attempt);
+    RETURN r;
+END
+$$;
+
+-- A saved method is given as "cus_.../pm_...".
+CREATE OR REPLACE FUNCTION stay_internal.stripe_customer(payment_method text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN substring(payment_method FROM '^(cus_[^/]+)/');
+
+CREATE OR REPLACE FUNCTION stay_internal.stripe_transfer_group(op stay_internal.operation) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN 'stay_payout_' || op.disbursement_id::text;
+
+-- Each send of a key must have the same fields, so they come from nothing that changes.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_send(op stay_internal.operation)
+RETURNS stay_internal.http_request LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    customer constant text := stay_internal.stripe_customer(op.payment_method);
+    is_unattended constant boolean := (SELECT c.is_unattended FROM stay_internal.charge c WHERE c.charge_id = op.charge_id);
+    fields constant jsonb := jsonb_build_object(
+        'amount', stay_internal.to_stripe_amount(op.amount, op.currency),
+        'currency', CASE WHEN op.kind <> 'refund' THEN lower(op.currency COLLATE "C") END,
+        'metadata[stay_operation]', op.key, 'metadata[stay_booking]', op.booking_id);
+BEGIN
+    CASE op.kind
+    WHEN 'authorize' THEN
+        RETURN stay_internal.stripe_call(op, 'POST', 'payment_intents', fields || jsonb_build_object(
+            'capture_method', 'manual', 'confirm', true,
+            'automatic_payment_methods[enabled]', true, 'automatic_payment_methods[allow_redirects]', 'never',
+            'customer', customer, 'payment_method', substr(op.payment_method, coalesce(length(customer) + 2, 1)),
+            CASE WHEN is_unattended THEN 'off_session' ELSE 'setup_future_usage' END,
+            CASE WHEN customer IS NULL THEN NULL WHEN is_unattended THEN 'true' ELSE 'off_session' END));
+    WHEN 'refund' THEN
+        RETURN stay_internal.stripe_call(op, 'POST', 'refunds', fields || jsonb_build_object('payment_intent', op.payment_ref));
+    WHEN 'payout' THEN
+        RETURN stay_internal.stripe_call(op, 'POST', 'transfers', fields || jsonb_build_object(
+            'destination', op.destination, 'transfer_group', stay_internal.stripe_transfer_group(op)));
+    ELSE
+        RETURN stay_internal.stripe_call(op, 'POST', format('payment_intents/%s/%s', stay_internal.url_encode(op.payment_ref),
+                                                            CASE op.kind WHEN 'void' THEN 'cancel' ELSE 'capture' END));
+    END CASE;
+END
+$$;
+
+-- Reads the object if its id is known, and otherwise a page of a list that must have
+-- it.  Stripe's lists are up to date, as its search is not.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_lookup(op stay_internal.operation, refusal text, after text)
+RETURNS stay_internal.http_request LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    id constant text := CASE WHEN op.kind IN ('capture', 'void') THEN op.payment_ref ELSE op.provider_ref END;
+    path constant text := stay_internal.stripe_noun(op.kind) || 's';
+    margin constant interval := stay_internal.stripe_tolerance();
+    r stay_internal.http_request;
+BEGIN
+    IF id IS NOT NULL THEN
+        r := stay_internal.stripe_call(op, 'GET', path || '/' || stay_internal.url_encode(id));
+    ELSE
+        r := stay_internal.stripe_call(op, 'GET', path, jsonb_build_object('limit', 100, 'starting_after', after) || CASE op.kind
+            WHEN 'refund' THEN jsonb_build_object('payment_intent', op.payment_ref)
+            WHEN 'payout' THEN jsonb_build_object('transfer_group', stay_internal.stripe_transfer_group(op))
+            ELSE jsonb_build_object(
+                'customer', stay_internal.stripe_customer(op.payment_method),
+                'created[gte]', floor(extract(epoch FROM op.created_at - margin)),
+                'created[lte]', ceil(extract(epoch FROM coalesce(op.sent_at, op.created_at) + interval '2 hours' + margin))) END);
+    END IF;
+    r.state := r.state || jsonb_build_object('refusal', refusal);
+    RETURN r;
+END
+$$;
+
+-- To fail an operation takes its booking's guard, out of turn, so that is not waited for.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_request(job stay.claimed_job)
+RETURNS stay_internal.http_request LANGUAGE plpgsql SET lock_timeout = '20ms' AS $$
+DECLARE
+    provider stay_internal.provider := stay_internal.find_provider(substr(job.task, length(stay_internal.provider_task('')) + 1));
+    op stay_internal.operation;
+    claimed stay.claimed_operation;
+BEGIN
+    provider.key_lifetime := least(provider.key_lifetime, '24 hours');
+    claimed := stay_internal.take_operation(job, provider);
+    IF claimed.operation_key IS NULL THEN
+        RETURN NULL;
+    END IF;
+
+    op := stay_internal.find_operation(claimed.operation_key);
+    IF claimed.action = 'lookup' THEN
+        RETURN stay_internal.stripe_lookup(op, NULL, NULL);
+    ELSIF stay_internal.to_stripe_amount(op.amount, op.currency) IS NOT NULL THEN
+        RETURN stay_internal.stripe_send(op);
+    END IF;
+    PERFORM stay_internal.answer_stripe_attempt(op, op.attempt, NULL, stay_internal.stripe_verdict(
+        'failed', CASE WHEN stay_internal.stripe_scale(op.currency) IS NULL THEN 'currency_not_supported' ELSE 'amount_not_exact' END));
+    RETURN NULL;
+END
+$$;

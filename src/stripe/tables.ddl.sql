@@ -1,0 +1,35 @@
+-- What Stripe has said of an operation, as the arguments of report_operation().
+CREATE TYPE stay_internal.stripe_verdict AS (
+    result        text,
+    reason        text,
+    provider_ref  text,
+    client_action jsonb,
+    captured      boolean
+);
+
+-- The providers that are Stripe.  No role can read this.
+CREATE TABLE stay_internal.stripe_account (
+    provider       text COLLATE "C" PRIMARY KEY,
+    base_url       text NOT NULL,
+    api_key        text NOT NULL,
+    webhook_secret text NOT NULL
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.stripe_account', '');
+
+-- What stay needs of each webhook event.  The body is not kept, since it has a
+-- client secret and the guest's details.  A row's lock comes after its listing's guard.
+CREATE TABLE stay_internal.stripe_event (
+    received_at timestamptz NOT NULL,
+    amount      bigint, -- in stay's minor units
+    is_applied  boolean NOT NULL,
+    provider    text COLLATE "C",
+    event_id    text COLLATE "C",
+    type        text NOT NULL,
+    object_id   text NOT NULL,
+    payment_ref text COLLATE "C",
+    currency    text,
+    failure     text, -- of a refund
+    PRIMARY KEY (provider, event_id)
+);
+CREATE INDEX stripe_event_unmatched ON stay_internal.stripe_event (payment_ref) WHERE NOT is_applied;
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.stripe_event', '');

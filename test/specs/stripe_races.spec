@@ -1,0 +1,49 @@
+# A refund from Stripe's dashboard, against its own repeat, a cancellation and the capture's news.
+
+setup
+{
+    SET stay.clock = '2027-01-10 12:00+00';
+    CREATE SEQUENCE IF NOT EXISTS round;
+    SELECT stay.connect_stripe('sk_test_key', 'whsec_secret', base_url => 'http://127.0.0.1:9');
+    CREATE TABLE sale AS SELECT n::int, 'pi_' || n AS ref, NULL::bigint AS booking_id FROM nextval('round') n;
+    SELECT stay.create_listing(n, n, 0, 0, 'UTC', 'EUR', 10000) FROM sale;
+    UPDATE sale SET booking_id = (stay.hold('k', n, n, '2027-06-01', '2027-06-02')).booking_id;
+    SELECT stay.pay('k', booking_id, 'pm') FROM sale;
+
+    CREATE FUNCTION settle(step text) RETURNS void LANGUAGE sql AS $$
+        SELECT stay_internal.answer_stripe_attempt(o, NULL, NULL, ROW('succeeded', NULL, s.ref, NULL, false))
+        FROM sale s JOIN stay_internal.operation o USING (booking_id) WHERE o.kind = step
+    $$;
+    CREATE FUNCTION hook() RETURNS text LANGUAGE sql AS $$
+        SELECT e.outcome
+        FROM sale, convert_to(format('{"id": "evt_%s", "type": "refund.created", "data": {"object": {"object": "refund",
+                 "id": "re_%1$s", "payment_intent": "%s", "amount": 4000, "currency": "eur"}}}', n, ref), 'UTF8') body,
+             stay.receive_stripe_event(body, 't=1799582400,v1=' || encode(
+                 stay_internal.hmac_sha256('whsec_secret', '1799582400.' || body), 'hex')) e
+    $$;
+    SELECT settle('authorize');
+}
+teardown { DROP FUNCTION settle, hook; DROP TABLE sale; }
+
+session a
+setup { SET stay.clock = '2027-01-10 12:00+00'; }
+step captured { SELECT settle('capture'); }
+step a_begin { BEGIN; }
+step a_hook { SELECT hook(); }
+step a_cancel { SELECT refund FROM sale, stay.cancel(booking_id); }
+step a_commit { COMMIT; }
+step refunds
+{
+    SELECT amount, status, (SELECT count(*) FROM stay.check_invariants()) AS violations
+    FROM stay.disbursements JOIN sale USING (booking_id) ORDER BY disbursement_id;
+}
+
+session b
+setup { SET stay.clock = '2027-01-10 12:00+00'; }
+step b_hook { SELECT hook(); }
+step b_captured { SELECT settle('capture'); }
+
+permutation captured a_begin a_hook b_hook a_commit refunds
+permutation captured a_begin a_cancel b_hook a_commit refunds
+permutation a_begin a_hook b_captured a_commit refunds
+permutation a_begin captured b_hook a_commit refunds
