@@ -92,3 +92,9 @@ INSERT INTO stay_internal.feed_conflict VALUES (11, 'site', 0, stay.now(), false
 -- An HTTP task and a webhook, neither of which gets a job.
 SELECT stay.define_task('call'), stay.set_http_handler('call', 'http://127.0.0.1/call', headers => '{"X-Key": "k"}'),
        stay.allow_network('127.0.0.1'), stay.define_webhook('hook', 'http://127.0.0.1/hook', '{task.rolled_back}');
+
+-- A Stripe account, at an address where nothing is sent, has told of a payment that stay does not know.
+SELECT stay.connect_stripe('sk_test_key', 'whsec_secret', base_url => 'http://127.0.0.1:9');
+SELECT stay.receive_stripe_event(body, 't=1799586000,v1=' || pg_catalog.encode(
+           stay_internal.hmac_sha256('whsec_secret', '1799586000.' || body), 'hex'))
+FROM (VALUES ('{"id": "evt_1", "type": "refund.created", "data": {"object": {"id": "re_1"}}}'::bytea)) e (body);
