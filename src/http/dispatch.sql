@@ -77,6 +77,10 @@ BEGIN
     EXECUTE format('SELECT * FROM stay_internal.%I($1, $2, $3)', call.kind || '_response')
     INTO further USING call.job, call.request, response;
     IF further.url IS NOT NULL THEN
+        -- There may have been a heartbeat.
+        call.job.lease_until := coalesce((
+            SELECT j.lease_until FROM stay_internal.running_job j
+            WHERE j.job_id = (call.job).job_id AND j.attempt = (call.job).attempt), (call.job).lease_until);
         RETURN NEXT stay_internal.http_call(call.job, call.kind, further);
     END IF;
 EXCEPTION WHEN OTHERS THEN
