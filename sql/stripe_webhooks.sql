@@ -1,7 +1,7 @@
 -- Connecting, signatures, and events that come twice, out of order, or about what stay does not know.
 \i test/lib/setup.sql
-\i test/lib/stripe.sql
 \i test/lib/error_of.sql
+\i test/lib/stripe.sql
 
 SELECT stay.enable_sandbox();
 SELECT pg_temp.error_of(call) FROM (VALUES

@@ -17,7 +17,7 @@ DECLARE
 BEGIN
     r.method := method;
     r.url := account.base_url || '/v1/' || path;
-    r.headers := ARRAY['Authorization: Bearer ' || account.api_key, 'Stripe-Version: 2026-09-30.endive', 'Accept: application/json'];
+    r.headers := ARRAY['Authorization: Bearer ' || account.api_key, 'Stripe-Version: 2026-12-16.endive', 'Accept: application/json'];
     IF method = 'POST' THEN
         r.headers := r.headers || ARRAY['Content-Type: application/x-www-form-urlencoded', 'Idempotency-Key: ' || op.key];
         r.body := convert_to(coalesce(form, ''), 'UTF8');

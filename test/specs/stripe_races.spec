@@ -16,8 +16,9 @@ setup
     $$;
     CREATE FUNCTION hook() RETURNS text LANGUAGE sql AS $$
         SELECT e.outcome
-        FROM sale, convert_to(format('{"id": "evt_%s", "type": "refund.created", "data": {"object": {"object": "refund",
-                 "id": "re_%1$s", "payment_intent": "%s", "amount": 4000, "currency": "eur"}}}', n, ref), 'UTF8') body,
+        FROM sale, convert_to(jsonb_build_object('id', 'evt_' || n, 'type', 'refund.created', 'data', jsonb_build_object(
+                 'object', jsonb_build_object('object', 'refund', 'id', 're_' || n, 'payment_intent', ref,
+                                              'amount', 4000, 'currency', 'eur')))::text, 'UTF8') body,
              stay.receive_stripe_event(body, 't=1799582400,v1=' || encode(
                  stay_internal.hmac_sha256('whsec_secret', '1799582400.' || body), 'hex')) e
     $$;

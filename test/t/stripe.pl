@@ -98,11 +98,13 @@ is(ask('SELECT last_halved_at IS NOT NULL FROM stay.downstreams'), 't', 'the 429
 my @ours = @{ control('requests') };
 my $paid = ask("SELECT provider_ref FROM stay.payments WHERE booking_id = $card");
 control('official', 'refunds', 'create', { payment_intent => $paid, amount => 500 }) for 1, 2;
-is(deliver(), 'ok|14', 'all events verify, and apply in reverse');
-is(deliver(), 'repeated|14', 'and only once');
+
+# Three payments have two events each, one has three and one has one, and there are three refunds.
+is(deliver(), 'ok|13', 'all events verify, and apply in reverse');
+is(deliver(), 'repeated|13', 'and only once');
 
 # The host has 97.00 less 20.00 of one booking, and 194.00 of the other.
-ask(q{SELECT format('ALTER SYSTEM SET stay.clock = %L', now() + interval '60 days') \gexec
+ask(q{SELECT format('ALTER SYSTEM SET stay.clock = %L', stay.now() + interval '60 days') \gexec
 	  SELECT pg_reload_conf()});
 soon(q{SELECT count(*) > 0 AND sum(amount) = 27100 FROM stay.disbursements WHERE kind = 'payout' AND status = 'paid'},
 	'the host is paid');
