@@ -11,7 +11,7 @@
 //   drop        hangs up
 //
 // It listens on 127.0.0.1 and 127.0.0.2, and prints its origins as JSON.  Given a
-// folder, it logs each request there, and serves TLS too if that has a key.
+// folder, it logs requests and connections there, and serves TLS too if that has a key.
 'use strict';
 const fs = require('fs');
 const http = require('http');
@@ -22,6 +22,10 @@ const folder = process.argv[2];
 const visits = new Map();
 const held = [];
 process.on('SIGUSR2', () => held.splice(0).forEach((release) => release()));
+
+function log(entry) {
+  if (folder) fs.appendFileSync(`${folder}/requests`, JSON.stringify(entry) + '\n');
+}
 
 function answer(request, response, url) {
   const query = url.searchParams;
@@ -57,16 +61,15 @@ function serve(request, response) {
 
     if (url.searchParams.has('hold')) held.push(reply);
     else setTimeout(reply, Number(url.searchParams.get('delay')));
-    if (folder) {
-      fs.appendFileSync(`${folder}/requests`, JSON.stringify({
-        method: request.method, path: url.pathname, headers: request.headers,
-        body: Buffer.concat(chunks).toString(), port: request.socket.remotePort,
-      }) + '\n');
-    }
+    log({
+      method: request.method, path: url.pathname, headers: request.headers,
+      body: Buffer.concat(chunks).toString(), port: request.socket.remotePort,
+    });
   });
 }
 
 function listen(server, scheme, host) {
+  server.on('connection', () => log({path: `connection to ${host}`}));
   server.keepAliveTimeout = 60000;
   return new Promise((resolve) => server.listen({host, port: 0, backlog: 1024},
     () => resolve(`${scheme}://${host}:${server.address().port}`)));

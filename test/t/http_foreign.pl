@@ -100,6 +100,7 @@ is_deeply([ map { $_->{headers}{'content-length'} } received('/first'), received
 sql(q{SELECT stay.allow_network('127.0.0.1', false)});
 fetches(withdrawn => [ "$at{here}/closed", $refused ]);
 is(received('/closed'), 0, 'nothing that was refused arrived');
+is(received('connection to 127.0.0.2'), 0, 'nor was a connection made');
 unlike(slurp_file($node->logfile), qr{127\.0\.0|localhost}, 'the log has no URL');
 
 done_testing();
