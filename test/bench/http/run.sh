@@ -4,7 +4,7 @@
 
 need_packages curl
 hash node 2>/dev/null || need_packages nodejs
-requests=4000
+requests=3000
 
 # The server ends with this script, however that ends.
 exec {server_output}< <(exec setpriv --pdeathsig TERM node "$root/test/lib/http_server.js")
