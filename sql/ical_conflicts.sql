@@ -22,11 +22,13 @@ CALL list(2, 'prep_nights => 1');
 CALL book(2, 2, '2027-03-12', '2027-03-15');
 SELECT * FROM stay.import_ical(2, 'a', feed(days(11, 12), days(12, 15), days(15, 16)));
 SELECT * FROM stay.import_ical(2, 'joins', feed(days(11, 16)));
+SELECT * FROM stay.import_ical(2, 'sells', feed(days(12, 15)));
 SELECT outcome FROM stay.cancel(booking(2));
 SELECT stay.import_ical(2, 'a', feed(days(11, 12), days(12, 15), days(15, 16))), stay.import_ical(2, 'joins', feed(days(11, 16)));
 SELECT march(2), stay.export_ical(2, 'b') LIKE '%VEVENT%' AS is_passed_on;
 
--- Once it has gone, or after a day, the same nights are the other side's.
+-- Once it has grown or gone, or after a day, the same nights are the other side's.
+SELECT nights_closed FROM stay.import_ical(2, 'sells', feed(days(12, 17)));
 SELECT stay.import_ical(2, 'a', feed(days(20, 21))), stay.import_ical(2, 'a', feed(days(12, 15)));
 CALL at('2027-01-11 11:59+00');
 SELECT nights_closed FROM stay.import_ical(2, 'joins', feed(days(11, 16)));

@@ -99,7 +99,8 @@ SELECT count(*) FROM (SELECT j::text FROM stay_internal.finished_job j UNION ALL
 WHERE line LIKE '%secret%';
 
 -- One host has at most 8 fetches under way, however many feeds; and all of them 100.
-SELECT count(stay.subscribe_ical(1, 's' || i, 'https://calendar.invalid/')) FROM generate_series(1, 200) i;
+SELECT count(stay.subscribe_ical(1, 's' || i, 'https://calendar.invalid/')) FROM generate_series(1, 50) i;
+SELECT stay.subscribe_ical(1, 'one too many', 'https://calendar.invalid/');
 CALL at(stay.now() + '1 minute');
 CALL list(2);
 SELECT stay.subscribe_ical(2, 'a', 'https://calendar.invalid/');

@@ -41,11 +41,12 @@ BEGIN
         SELECT s.ordinality, o.nights, o.orphaned_at
         FROM suspect s JOIN ours o ON s.nights @> o.nights
         -- Some calendars join an echo with its neighbours, so an event may be longer if:
-        -- it covers nights that the other side had closed for us, and so could not sell;
-        WHERE o.was_echoed
-           -- or it is news, and the rest of it is explained;
-           OR NOT known && o.nights AND s.nights <@ (SELECT known + range_agg(t.nights) FROM told t)
-           -- or else it is exact, and takes the place of a conflict that was not.
+        -- the other side has closed those nights for us, and so cannot have sold them;
+        WHERE o.was_echoed AND o.orphaned_at IS NULL
+           -- or the rest of it is explained, and they were not the other side's before.
+           OR NOT known && o.nights AND s.nights <@ (
+                  SELECT known + range_agg(x.nights) FROM (SELECT t.nights FROM told t UNION SELECT u.nights FROM ours u) x)
+           -- If they were, an exact event can still take the place of a conflict that was not.
            OR s.nights = o.nights AND EXISTS (
                   SELECT FROM stay_internal.feed_conflict c
                   WHERE c.listing_id = listing_id AND c.source = source AND c.booking_id = o.booking_id

@@ -24,6 +24,17 @@ RETURN stay_internal.read_ical(feed, l.time_zone,
                                daterange(stay_internal.today(l.time_zone), stay_internal.today(l.time_zone) + 7305),
                                stay_internal.feed_horizon(l));
 
+-- Adds a source unless it is known.  The caller holds the guard.
+CREATE OR REPLACE FUNCTION stay_internal.add_source(listing_id bigint, source text) RETURNS void LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+BEGIN
+    INSERT INTO stay_internal.feed VALUES (listing_id, source) ON CONFLICT DO NOTHING;
+    IF FOUND AND (SELECT count(*) FROM stay_internal.feed f WHERE f.listing_id = listing_id) > 50 THEN
+        RAISE program_limit_exceeded USING MESSAGE = format('listing %s already has 50 sources', listing_id);
+    END IF;
+END
+$$;
+
 -- Notes how an import went.  "error" is NULL if the feed was used.
 CREATE OR REPLACE FUNCTION stay_internal.record_import(f stay_internal.feed, error text, problems text[], is_empty boolean)
 RETURNS void LANGUAGE plpgsql AS $$
@@ -92,7 +103,7 @@ BEGIN
         RETURN ROW('not_allowed', 0, 0, 0, '{}')::stay.ical_result;
     END IF;
 
-    INSERT INTO stay_internal.feed VALUES (listing_id, source) ON CONFLICT DO NOTHING;
+    PERFORM stay_internal.add_source(listing_id, source);
     SELECT * INTO STRICT f FROM stay_internal.feed s WHERE s.listing_id = listing_id AND s.source = source;
     RETURN stay_internal.apply_feed(f, reading);
 END
@@ -115,9 +126,9 @@ BEGIN
         RETURN ROW('not_allowed'::text);
     END IF;
 
-    INSERT INTO stay_internal.feed (listing_id, source, url, next_poll_at) VALUES (listing_id, source, url, stay.now())
-    ON CONFLICT ON CONSTRAINT feed_pkey DO UPDATE
-    SET url = excluded.url, next_poll_at = excluded.next_poll_at, failures = 0, validators = NULL, reading = NULL;
+    PERFORM stay_internal.add_source(listing_id, source);
+    UPDATE stay_internal.feed f SET url = url, next_poll_at = stay.now(), failures = 0, validators = NULL, reading = NULL
+    WHERE f.listing_id = listing_id AND f.source = source;
     DELETE FROM stay_internal.feed_download d WHERE d.listing_id = listing_id AND d.source = source;
     RETURN ROW('ok'::text);
 EXCEPTION WHEN OTHERS OR query_canceled THEN
