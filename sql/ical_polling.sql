@@ -10,7 +10,7 @@ RETURNS SETOF text LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
     call stay_internal.http_call;
 BEGIN
-    PERFORM stay_internal.poll_feeds('{}');
+    PERFORM stay_internal.poll_feeds();
     FOR call IN SELECT * FROM stay_internal.http_claim(50) LOOP
         ASSERT (call.request).is_foreign;
         RETURN NEXT array_to_string((call.request).url || (call.request).headers[2:], ', ');
@@ -73,7 +73,7 @@ SELECT settle();
 
 -- What comes from an earlier URL is dropped.
 RESET ROLE;
-SELECT stay_internal.poll_feeds('{}');
+SELECT stay_internal.poll_feeds();
 CREATE TEMP TABLE sent AS SELECT c AS call FROM stay_internal.http_claim(1) c;
 SELECT stay.subscribe_ical(1, 'a', 'https://calendar.invalid/secret2');
 SELECT stay_internal.http_settle(call, ROW(200, '{}', feed(days(1, 2)), NULL, true)) FROM sent;
@@ -104,8 +104,8 @@ SELECT stay.subscribe_ical(1, 'one too many', 'https://calendar.invalid/');
 CALL at(stay.now() + '1 minute');
 CALL list(2);
 SELECT stay.subscribe_ical(2, 'a', 'https://calendar.invalid/');
-SELECT stay_internal.poll_feeds('{}'), stay_internal.poll_feeds('{}');
+SELECT stay_internal.poll_feeds(), stay_internal.poll_feeds();
 SELECT payload -> 'listing_id', count(*) FROM stay_internal.waiting_job WHERE task_id = 30 GROUP BY 1 ORDER BY 1;
 SELECT count(stay.create_listing(i, i, 0, 0, 'UTC', 'EUR', 100)), count(stay.subscribe_ical(i, 'a', 'https://calendar.invalid/'))
 FROM generate_series(10, 200) i;
-SELECT stay_internal.poll_feeds('{}');
+SELECT stay_internal.poll_feeds();

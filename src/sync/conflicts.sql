@@ -29,7 +29,7 @@ RETURNS integer LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     subject constant jsonb := jsonb_build_object('listing_id', listing_id, 'source', source);
-    bookings bigint[] := '{}';
+    bookings bigint[] := ARRAY[]::bigint[];
     d record;
     ended bigint;
 BEGIN

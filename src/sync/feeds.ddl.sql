@@ -85,7 +85,5 @@ SELECT pg_catalog.pg_extension_config_dump('stay_internal.feed_conflict', '');
 
 -- See polling.sql.
 INSERT INTO stay_internal.task (task_id, name, handler, http, criticality, lease, max_attempts)
-VALUES (11, 'stay.poll_feeds', 'stay_internal.poll_feeds', NULL, 2, '90 seconds', 5),
-       (30, 'stay.fetch_feed', NULL, 'feed', 2, '1 minute', 2),
+VALUES (30, 'stay.fetch_feed', NULL, 'feed', 2, '1 minute', 2),
        (31, 'stay.import_feed', 'stay_internal.import_download', NULL, 2, '90 seconds', 3);
-INSERT INTO stay_internal.chore (task_id, is_due, delay) VALUES (11, 'feeds_are_due', '0');

@@ -55,7 +55,7 @@ $$;
 
 -- The caller holds the guard.
 CREATE OR REPLACE FUNCTION stay_internal.apply_feed(f stay_internal.feed, reading stay_internal.feed_reading)
-RETURNS stay.ical_result LANGUAGE plpgsql SET jit = off AS $$
+RETURNS stay.ical_result LANGUAGE plpgsql SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     today constant date := stay_internal.today((stay_internal.find_listing(f.listing_id)).time_zone);
     known constant datemultirange := stay_internal.outside_nights(f.listing_id, f.source, today);

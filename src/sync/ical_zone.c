@@ -258,13 +258,13 @@ int64
 ical_instant(Feed *feed, Zone *zone, int64 wall, int line)
 {
 	LocalTime local = {day_of(wall), (int32) (wall - midnight_of(day_of(wall)))};
-	pg_tz *known;
 
-	if (zone && !zone->is_resolved)
+	if (zone == NULL)
+		return zone_instant(feed->listing_zone, local) / USECS_PER_SEC;
+	if (!zone->is_resolved)
 		resolve(feed, zone, line);
-	known = zone ? zone->known : feed->listing_zone;
-	if (known)
-		return zone_instant(known, local) / USECS_PER_SEC;
+	if (zone->known)
+		return zone_instant(zone->known, local) / USECS_PER_SEC;
 	return wall -
 		   (zone->transitions ? offset_at(zone->transitions, wall) : zone->offset);
 }

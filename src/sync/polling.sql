@@ -9,8 +9,8 @@ LANGUAGE sql STABLE SET enable_seqscan = off SET enable_bitmapscan = off SET jit
 RETURN EXISTS (SELECT FROM stay_internal.feed f WHERE f.next_poll_at <= stay.now());
 
 -- Keeps up to 100 fetches under way, and 8 for one host, whose id begins their keys.
-CREATE OR REPLACE FUNCTION stay_internal.poll_feeds(jsonb) RETURNS integer
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+CREATE OR REPLACE FUNCTION stay_internal.poll_feeds() RETURNS integer
+LANGUAGE plpgsql SET jit = off AS $$
 DECLARE
     busy constant bigint[] := ARRAY(SELECT split_part(k.dedup_key, ' ', 1)::bigint
                                     FROM stay_internal.job_key k WHERE k.task_id = 30);

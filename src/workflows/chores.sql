@@ -36,6 +36,7 @@ DECLARE
         WHEN 'stay.run_sandboxes' THEN stay_internal.run_sandboxes()
         WHEN 'stay.expire_passes' THEN stay_internal.expire_passes()
         WHEN 'stay.start_http' THEN stay_internal.start_http_worker()
+        WHEN 'stay.poll_feeds' THEN stay_internal.poll_feeds()
         WHEN 'stay.canary' THEN 0 END;
 BEGIN
     IF done >= 50 AND chore IN ('stay.advance_bookings', 'stay.pay_hosts', 'stay.cancel_waived', 'stay.run_sandboxes') THEN

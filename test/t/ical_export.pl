@@ -12,7 +12,7 @@ plan skip_all => 'needs npm' if system('npm --version >/dev/null') != 0;
 
 my $folder = PostgreSQL::Test::Utils::tempdir();
 copy('test/lib/read_ical.mjs', $folder) or BAIL_OUT("cannot copy the reader: $!");
-command_ok([ qw(npm install --ignore-scripts --no-audit --no-fund --prefix), $folder, 'ical.js@2.2.1' ],
+command_ok([ qw(npm install --prefer-offline --ignore-scripts --no-audit --no-fund --prefix), $folder, 'ical.js@2.2.1' ],
 	'npm installs ical.js');
 
 my $node = start_node('ical_export', extra => ['--encoding=UTF8', '--no-locale']);

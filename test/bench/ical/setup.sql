@@ -14,10 +14,10 @@ CREATE TABLE feeds (events int, body bytea);
 ALTER TABLE feeds ALTER body SET STORAGE EXTERNAL;
 INSERT INTO feeds SELECT n, feed(n) FROM unnest('{10000,100000}'::int[]) n;
 
--- The least that could work: two regular expressions and a union.  It checks and stores nothing.
+-- The least that could work: the text after two words, and a union.  It checks and stores nothing.
 CREATE FUNCTION bare_nights(body bytea) RETURNS int
-RETURN (SELECT stay.nightset_count(range_agg(daterange(substring(e, 'DTSTART;VALUE=DATE:(\d+)')::date,
-                                                       substring(e, 'DTEND;VALUE=DATE:(\d+)')::date))::stay.nightset)
+RETURN (SELECT stay.nightset_count(range_agg(daterange(left(split_part(e, 'DTSTART;VALUE=DATE:', 2), 8)::date,
+                                                       left(split_part(e, 'DTEND;VALUE=DATE:', 2), 8)::date))::stay.nightset)
         FROM string_to_table(convert_from(body, 'UTF8'), 'BEGIN:VEVENT') e WHERE e LIKE '%END:VEVENT%');
 
 -- Good feeds, with rules and zones, take turns with each kind of failure.
