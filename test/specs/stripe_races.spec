@@ -1,4 +1,5 @@
 # A refund from Stripe's dashboard, against its own repeat, a cancellation and the capture's news.
+# And first, a claim that must fail a payment does not wait for its listing.
 
 setup
 {
@@ -32,6 +33,12 @@ step captured { SELECT settle('capture'); }
 step a_begin { BEGIN; }
 step a_hook { SELECT hook(); }
 step a_cancel { SELECT refund FROM sale, stay.cancel(booking_id); }
+step inexact
+{
+    SELECT stay.create_listing(100, 100, 0, 0, 'UTC', 'KWD', 1001);
+    SELECT p.status FROM stay.hold('k', 100, 100, '2027-06-01', '2027-06-02') h, stay.pay('k', h.booking_id, 'pm') p;
+}
+step a_block { SELECT stay.block(100, '[2027-07-01,2027-07-02)'); }
 step a_commit { COMMIT; }
 step refunds
 {
@@ -43,7 +50,10 @@ session b
 setup { SET stay.clock = '2027-01-10 12:00+00'; }
 step b_hook { SELECT hook(); }
 step b_captured { SELECT settle('capture'); }
+step b_claim { SELECT count(*) AS requests FROM stay_internal.http_claim(10); }
+step b_left { SELECT state, attempts FROM stay.operations WHERE currency = 'KWD'; }
 
+permutation inexact a_begin a_block b_claim(*) b_left a_commit
 permutation captured a_begin a_hook b_hook a_commit refunds
 permutation captured a_begin a_cancel b_hook a_commit refunds
 permutation a_begin a_hook b_captured a_commit refunds

@@ -17,14 +17,18 @@ plan skip_all => 'needs npm' if system('npm --version >/dev/null') != 0;
 my ($key, $wrong_key, $secret) = qw(sk_test_hush1 sk_test_hush2 whsec_hush3);
 my $folder = PostgreSQL::Test::Utils::tempdir();
 copy($_, $folder) or BAIL_OUT("cannot copy $_: $!") for glob 'test/stripe/*';
-command_ok([ qw(npm install --ignore-scripts --no-audit --no-fund --prefix), $folder ], 'npm installs stripe');
+my $npm = IPC::Run::start([ qw(npm install --prefer-offline --ignore-scripts --no-audit --no-fund --prefix), $folder ]);
+
+# The extension's owner is not the role that the workers have.
+my $node = start_node('stripe');
+ask('DROP EXTENSION stay; CREATE ROLE keeper SUPERUSER; SET ROLE keeper; CREATE EXTENSION stay');
+ok($npm->finish, 'npm installs stripe');
 
 my $port = q{};
 my $double = IPC::Run::start([ 'node', "$folder/double.mjs", $key, $secret ], '>', \$port, IPC::Run::timeout(180));
 END { local $? = $?; $double->kill_kill if $double; }
 $double->pump until $port =~ s/\n//;
 my $url = "http://127.0.0.1:$port";
-my $node = start_node('stripe');
 
 sub control
 {
@@ -60,9 +64,7 @@ sub deliver
 				  GROUP BY 1 ORDER BY 1});
 }
 
-# The extension's owner is not the role that the workers have.
-ask(qq{DROP EXTENSION stay; CREATE ROLE keeper SUPERUSER; SET ROLE keeper; CREATE EXTENSION stay;
-	   SET ROLE stay_admin;
+ask(qq{SET ROLE stay_admin;
 	   SELECT stay.connect_stripe('$wrong_key', '$secret', base_url => '$url'),
 			  stay.create_listing(1, 10, 0, 0, 'UTC', 'EUR', 10000),
 			  stay.create_listing(2, 20, 0, 0, 'UTC', 'EUR', 10000, instant_book => false),
