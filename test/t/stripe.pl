@@ -164,7 +164,7 @@ my (undef, undef, $errors) = $node->psql('postgres', qq{
 	SELECT stay.connect_stripe('$key', '$secret', base_url => '$key');
 	SELECT stay.receive_stripe_event('${intent}_secret_x', 't=1', '$secret');}, on_error_stop => 0);
 is(scalar(() = $errors =~ /ERROR/g), 3, 'three mistakes are errors');
-my $views = ask(q{SELECT format('TABLE stay.%I', viewname) FROM pg_views WHERE schemaname = 'stay' \gexec});
+my $views = ask(q{SET jit = off; SELECT format('TABLE stay.%I', viewname) FROM pg_views WHERE schemaname = 'stay' \gexec});
 ask('SELECT stay.stop_workers()');
 like($views, qr/refund[.]created/, 'the views were read');
 like(slurp_file($node->logfile), qr/api_key must be/, 'the log has the errors');
