@@ -50,15 +50,15 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off 
 DECLARE
     job stay.claimed_job;
     kind text;
-    request stay_internal.http_request;
+    asked stay_internal.http_request[]; -- of one, since plpgsql_check cannot follow EXECUTE into a row
 BEGIN
     FOR job IN SELECT * FROM stay_internal.claim_http_jobs('stay http', room, except_tasks) LOOP
         BEGIN
             SET LOCAL lock_timeout = '2s';
             SELECT t.http INTO STRICT kind FROM stay_internal.task t WHERE t.name = job.task;
-            EXECUTE format('SELECT * FROM stay_internal.%I($1)', kind || '_request') INTO request USING job;
-            IF request.url IS NOT NULL THEN
-                RETURN NEXT stay_internal.http_call(job, kind, request);
+            EXECUTE format('SELECT ARRAY[stay_internal.%I($1)]', kind || '_request') INTO asked USING job;
+            IF (asked[1]).url IS NOT NULL THEN
+                RETURN NEXT stay_internal.http_call(job, kind, asked[1]);
             END IF;
         EXCEPTION WHEN OTHERS THEN
             PERFORM stay.fail(job.job_id, job.attempt, SQLSTATE || ': ' || SQLERRM);
@@ -71,17 +71,17 @@ CREATE OR REPLACE FUNCTION stay_internal.http_settle(call stay_internal.http_cal
 RETURNS SETOF stay_internal.http_call
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-    further stay_internal.http_request;
+    further stay_internal.http_request[];
 BEGIN
     SET LOCAL lock_timeout = '2s';
-    EXECUTE format('SELECT * FROM stay_internal.%I($1, $2, $3)', call.kind || '_response')
+    EXECUTE format('SELECT ARRAY[stay_internal.%I($1, $2, $3)]', call.kind || '_response')
     INTO further USING call.job, call.request, response;
-    IF further.url IS NOT NULL THEN
+    IF (further[1]).url IS NOT NULL THEN
         -- There may have been a heartbeat.
         call.job.lease_until := coalesce((
             SELECT j.lease_until FROM stay_internal.running_job j
             WHERE j.job_id = (call.job).job_id AND j.attempt = (call.job).attempt), (call.job).lease_until);
-        RETURN NEXT stay_internal.http_call(call.job, call.kind, further);
+        RETURN NEXT stay_internal.http_call(call.job, call.kind, further[1]);
     END IF;
 EXCEPTION WHEN OTHERS THEN
     PERFORM stay.fail((call.job).job_id, (call.job).attempt, SQLSTATE || ': ' || SQLERRM);

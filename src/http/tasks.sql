@@ -14,12 +14,11 @@ $$;
 
 CREATE OR REPLACE FUNCTION stay_internal.endpoint_response(
     job stay.claimed_job, stay_internal.http_request, response stay_internal.http_response)
-RETURNS stay_internal.http_request LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM stay_internal.http_finish(job, stay_internal.status_only(response));
-    RETURN NULL;
-END
-$$;
+RETURNS stay_internal.http_request LANGUAGE sql
+BEGIN ATOMIC
+    SELECT stay_internal.http_finish(job, stay_internal.status_only(response));
+    SELECT NULL::stay_internal.http_request;
+END;
 
 -- As lines, with a Content-Type unless there is one.  An error names no value.
 CREATE OR REPLACE FUNCTION stay_internal.header_lines(headers jsonb) RETURNS text[] LANGUAGE plpgsql AS $$
