@@ -7,6 +7,7 @@
 #include "booking/booking.h"
 #include "core/errors.h"
 #include "core/events.h"
+#include "core/fields.h"
 #include "core/json.h"
 
 /* An id's low bits are its listing's bucket, so that a call can be routed by it. */
@@ -42,21 +43,20 @@ enum
 	COL_NUMERATOR,
 	COL_DENOMINATOR,
 	COL_FORFEIT,
-	COL_POLICY_CHECK_IN,
-	COL_ENDS_AT
+	COL_POLICY_CHECK_IN
 };
 
 static Table booking_table = {
-	"booking", {"booking_id",	  "listing_id",		 "guest_id",
-				"host_id",		  "check_in",		 "check_out",
-				"state",		  "total",			 "currency",
-				"expires_at",	  "created_at",		 "guests",
-				"host_fee",		  "lines",			 "nightly_prices",
-				"prep_nights",	  "instant_book",	 "cancellation_policy",
-				"time_zone",	  "check_in_time",	 "idempotency_key",
-				"request",		  "terms",			 "guest_total",
-				"guest_currency", "rate_numerator",	 "rate_denominator",
-				"forfeit",		  "policy_check_in", "ends_at"}};
+	"booking", {"booking_id",	  "listing_id",		"guest_id",
+				"host_id",		  "check_in",		"check_out",
+				"state",		  "total",			"currency",
+				"expires_at",	  "created_at",		"guests",
+				"host_fee",		  "lines",			"nightly_prices",
+				"prep_nights",	  "instant_book",	"cancellation_policy",
+				"time_zone",	  "check_in_time",	"idempotency_key",
+				"request",		  "terms",			"guest_total",
+				"guest_currency", "rate_numerator", "rate_denominator",
+				"forfeit",		  "policy_check_in"}};
 
 static Table guard_table = {"guest_guard", {"guest_id", "version"}};
 
@@ -86,67 +86,63 @@ booking_insert(const Booking *booking, const Request *request, const Listing *li
 {
 	const Price *price = &offer->price;
 	Row row = {{
-				   [COL_BOOKING_ID] = Int64GetDatum(booking->id),
-				   [COL_LISTING_ID] = Int64GetDatum(booking->listing_id),
-				   [COL_GUEST_ID] = Int64GetDatum(booking->guest_id),
-				   [COL_HOST_ID] = Int64GetDatum(booking->host_id),
-				   [COL_CHECK_IN] = DateADTGetDatum(booking->nights.first),
-				   [COL_CHECK_OUT] = DateADTGetDatum(booking->nights.end),
-				   [COL_STATE] = CStringGetTextDatum(booking->state),
-				   [COL_TOTAL] = Int64GetDatum(price->total),
-				   [COL_CURRENCY] = CStringGetTextDatum(listing->currency),
-				   [COL_GUEST_TOTAL] = Int64GetDatum(booking->total),
-				   [COL_GUEST_CURRENCY] = CStringGetTextDatum(booking->currency),
-				   [COL_NUMERATOR] = Int64GetDatum(offer->rate.numerator),
-				   [COL_DENOMINATOR] = Int64GetDatum(offer->rate.denominator),
-				   [COL_TERMS] = terms_datum(&offer->terms,
-											 column_type(&booking_table, COL_TERMS)),
-				   [COL_FORFEIT] = Int64GetDatum(0),
-				   [COL_POLICY_CHECK_IN] = DateADTGetDatum(booking->nights.first),
-				   [COL_EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at),
-				   [COL_CREATED_AT] = TimestampTzGetDatum(clock_now()),
-				   [COL_GUESTS] = Int32GetDatum(request->stay.guests),
-				   [COL_KEY] = PointerGetDatum(request->key),
-				   [COL_REQUEST] = CStringGetTextDatum(request_text(request)),
-				   [COL_HOST_FEE] = Int64GetDatum(price->host_fee),
-				   [COL_LINES] = JsonbPGetDatum(price_lines(price)),
-				   [COL_NIGHTLY_PRICES] = PointerGetDatum(
-					   nightly_prices(listing, offer->rates, booking->nights)),
-				   [COL_PREP_NIGHTS] = Int32GetDatum(listing->prep_nights),
-				   [COL_INSTANT_BOOK] = BoolGetDatum(listing->instant_book),
-				   [COL_POLICY] = CStringGetTextDatum(listing->cancellation_policy),
-				   [COL_TIME_ZONE] = CStringGetTextDatum(listing->time_zone),
-				   [COL_CHECK_IN_TIME] =
-					   TimeADTGetDatum(listing->check_in_time * USECS_PER_SEC),
-			   },
-			   {[COL_ENDS_AT] = true}};
+		[COL_BOOKING_ID] = Int64GetDatum(booking->id),
+		[COL_LISTING_ID] = Int64GetDatum(booking->listing_id),
+		[COL_GUEST_ID] = Int64GetDatum(booking->guest_id),
+		[COL_HOST_ID] = Int64GetDatum(booking->host_id),
+		[COL_CHECK_IN] = DateADTGetDatum(booking->nights.first),
+		[COL_CHECK_OUT] = DateADTGetDatum(booking->nights.end),
+		[COL_STATE] = CStringGetTextDatum(booking->state),
+		[COL_TOTAL] = Int64GetDatum(price->total),
+		[COL_CURRENCY] = CStringGetTextDatum(listing->currency),
+		[COL_GUEST_TOTAL] = Int64GetDatum(booking->total),
+		[COL_GUEST_CURRENCY] = CStringGetTextDatum(booking->currency),
+		[COL_NUMERATOR] = Int64GetDatum(offer->rate.numerator),
+		[COL_DENOMINATOR] = Int64GetDatum(offer->rate.denominator),
+		[COL_TERMS] =
+			terms_datum(&offer->terms, column_type(&booking_table, COL_TERMS)),
+		[COL_FORFEIT] = Int64GetDatum(0),
+		[COL_POLICY_CHECK_IN] = DateADTGetDatum(booking->nights.first),
+		[COL_EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at),
+		[COL_CREATED_AT] = TimestampTzGetDatum(clock_now()),
+		[COL_GUESTS] = Int32GetDatum(request->stay.guests),
+		[COL_KEY] = PointerGetDatum(request->key),
+		[COL_REQUEST] = CStringGetTextDatum(request_text(request)),
+		[COL_HOST_FEE] = Int64GetDatum(price->host_fee),
+		[COL_LINES] = JsonbPGetDatum(price_lines(price)),
+		[COL_NIGHTLY_PRICES] =
+			PointerGetDatum(nightly_prices(listing, offer->rates, booking->nights)),
+		[COL_PREP_NIGHTS] = Int32GetDatum(listing->prep_nights),
+		[COL_INSTANT_BOOK] = BoolGetDatum(listing->instant_book),
+		[COL_POLICY] = CStringGetTextDatum(listing->cancellation_policy),
+		[COL_TIME_ZONE] = CStringGetTextDatum(listing->time_zone),
+		[COL_CHECK_IN_TIME] = TimeADTGetDatum(listing->check_in_time * USECS_PER_SEC),
+	}};
 
 	row_insert(&booking_table, &row);
 }
 
 static TimestampTz
-instant_or_never(RowScan *scan, int column)
+instant_or_never(HeapTupleHeader row, const char *name)
 {
-	return DatumGetTimestampTz(
-		scan_value_or(scan, column, TimestampTzGetDatum(DT_NOEND)));
+	return field_is_null(row, name) ? DT_NOEND : DatumGetTimestampTz(field(row, name));
 }
 
 /* In the state that is stored, which may be one that has expired. */
-static void
-decode_booking(RowScan *scan, Booking *booking)
+Booking
+booking_of_row(HeapTupleHeader row)
 {
-	*booking =
-		(Booking){.id = DatumGetInt64(scan_value(scan, COL_BOOKING_ID)),
-				  .listing_id = DatumGetInt64(scan_value(scan, COL_LISTING_ID)),
-				  .guest_id = DatumGetInt64(scan_value(scan, COL_GUEST_ID)),
-				  .host_id = DatumGetInt64(scan_value(scan, COL_HOST_ID)),
-				  .nights = {DatumGetDateADT(scan_value(scan, COL_CHECK_IN)),
-							 DatumGetDateADT(scan_value(scan, COL_CHECK_OUT))},
-				  .state = TextDatumGetCString(scan_value(scan, COL_STATE)),
-				  .total = DatumGetInt64(scan_value(scan, COL_GUEST_TOTAL)),
-				  .currency = TextDatumGetCString(scan_value(scan, COL_GUEST_CURRENCY)),
-				  .expires_at = instant_or_never(scan, COL_EXPIRES_AT),
-				  .ends_at = instant_or_never(scan, COL_ENDS_AT)};
+	return (Booking){.id = field_int64(row, "booking_id"),
+					 .listing_id = field_int64(row, "listing_id"),
+					 .guest_id = field_int64(row, "guest_id"),
+					 .host_id = field_int64(row, "host_id"),
+					 .nights = {DatumGetDateADT(field(row, "check_in")),
+								DatumGetDateADT(field(row, "check_out"))},
+					 .state = field_string(row, "state"),
+					 .total = field_int64(row, "guest_total"),
+					 .currency = field_string(row, "guest_currency"),
+					 .expires_at = instant_or_never(row, "expires_at"),
+					 .ends_at = instant_or_never(row, "ends_at")};
 }
 
 /* Is this a retry?  It is an error if its key was used for another request. */
@@ -169,7 +165,8 @@ booking_find_by_key(const Request *request, Booking *booking)
 						   text_to_cstring(request->key)),
 					errdetail("They were (%s), and are now (%s).", first,
 							  request_text(request)));
-		decode_booking(scan, booking);
+		*booking = booking_of_row(
+			DatumGetHeapTupleHeader(ExecFetchSlotHeapTupleDatum(scan->slot)));
 	}
 	scan_close(scan);
 	return found;
@@ -214,28 +211,4 @@ booking_emit(const char *event, const Booking *booking)
 	if (!TIMESTAMP_IS_NOEND(booking->expires_at))
 		json_add_string(&json, "expires_at", instant_to_iso(booking->expires_at));
 	event_emit(event, JsonbValueToJsonb(pushJsonbValue(&json, WJB_END_OBJECT, NULL)));
-}
-
-void
-booking_emit_stored(const char *event, int64 id)
-{
-	RowScan *scan = scan_open(&booking_table, "booking_pkey");
-	Booking booking;
-
-	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(id));
-	if (!scan_next(scan))
-		elog(ERROR, "booking %lld is missing", (long long) id);
-	decode_booking(scan, &booking);
-	scan_close(scan);
-	booking_emit(event, &booking);
-}
-
-PG_FUNCTION_INFO_V1(stay_emit_booking);
-Datum
-stay_emit_booking(PG_FUNCTION_ARGS)
-{
-	writes_begin();
-	booking_emit_stored(text_to_cstring(PG_GETARG_TEXT_PP(0)), PG_GETARG_INT64(1));
-	writes_end();
-	PG_RETURN_VOID();
 }

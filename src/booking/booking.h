@@ -43,6 +43,7 @@ typedef struct Offer
 	ExchangeRate rate; /* from the listing's currency to the guest's */
 } Offer;
 
+/* booking.c */
 extern int64 booking_new_id(int64 listing_id);
 extern void booking_insert(const Booking *booking, const Request *request,
 						   const Listing *listing, const Offer *offer);
@@ -50,6 +51,14 @@ extern bool booking_find_by_key(const Request *request, Booking *booking);
 extern bool guest_has_holds(int64 guest_id, int64 count);
 extern GuardResult guest_guard_take(int64 guest_id);
 extern void booking_emit(const char *event, const Booking *booking);
-extern void booking_emit_stored(const char *event, int64 id);
+extern Booking booking_of_row(HeapTupleHeader row);
+
+/* states.c */
+extern HeapTupleHeader booking_lock(int64 id);
+extern HeapTupleHeader booking_move(HeapTupleHeader given, const char *to,
+									NullableDatum expires_at);
+
+/* hold.c */
+extern Row booking_result(const Booking *booking);
 
 #endif

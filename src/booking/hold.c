@@ -170,8 +170,8 @@ state_now(const Booking *booking)
 	return has_expired(booking->ends_at, clock_now()) ? "completed" : booking->state;
 }
 
-static Row
-booking_row(const Booking *booking)
+Row
+booking_result(const Booking *booking)
 {
 	return (Row){{[OUTCOME] = CStringGetTextDatum(outcome_name(OUTCOME_OK)),
 				  [BOOKING_ID] = Int64GetDatum(booking->id),
@@ -213,7 +213,7 @@ stay_hold(PG_FUNCTION_ARGS)
 		write_hold(&request, &decision);
 	writes_end();
 
-	row = decision.outcome == OUTCOME_OK ? booking_row(&decision.booking)
+	row = decision.outcome == OUTCOME_OK ? booking_result(&decision.booking)
 										 : refusal_row(&decision);
 	return result_row(fcinfo, &row);
 }

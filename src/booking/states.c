@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "executor/executor.h"
-
 #include "booking/booking.h"
+#include "core/errors.h"
+#include "core/fields.h"
 
 static const struct
 {
@@ -92,24 +92,22 @@ end_of_stay(RowScan *scan)
 	return zone_instant(zone_lookup(scan_string(scan, COL_TIME_ZONE)), end);
 }
 
-PG_FUNCTION_INFO_V1(stay_move_booking);
-Datum
-stay_move_booking(PG_FUNCTION_ARGS)
+/* Returns the booking's new row.  The caller holds the guard, and has seen to the
+ * nights. */
+HeapTupleHeader
+booking_move(HeapTupleHeader given, const char *to, NullableDatum expires_at)
 {
-	HeapTupleHeader given = PG_GETARG_HEAPTUPLEHEADER(0);
-	char *to = text_to_cstring(PG_GETARG_TEXT_PP(1));
 	bool is_request = strcmp(to, "pending_host") == 0;
 	bool is_sold = strcmp(to, "confirmed") == 0 || strcmp(to, "completed") == 0;
-	bool isnull;
-	Datum id = GetAttributeByName(given, "booking_id", &isnull);
+	Datum id = field(given, "booking_id");
 	Row row = {
-		{[COL_STATE] = PG_GETARG_DATUM(1), [COL_EXPIRES_AT] = PG_GETARG_DATUM(2)},
-		{[COL_EXPIRES_AT] = PG_ARGISNULL(2), [COL_TIME_LEFT] = true}};
+		{[COL_STATE] = CStringGetTextDatum(to), [COL_EXPIRES_AT] = expires_at.value},
+		{[COL_EXPIRES_AT] = expires_at.isnull, [COL_TIME_LEFT] = true}};
 	const char *event;
 	RowScan *scan;
-	Datum moved;
+	HeapTupleHeader moved;
+	Booking booking;
 
-	writes_begin();
 	scan = scan_open(&state_table, "booking_pkey");
 	scan_where(scan, 1, BTEqualStrategyNumber, id);
 	if (!scan_next(scan))
@@ -125,32 +123,78 @@ stay_move_booking(PG_FUNCTION_ARGS)
 		row.values[i] = GetAttributeByNum(given, state_table.attnums[i], &row.nulls[i]);
 
 	add_to_history(id, scan_value(scan, COL_LISTING_ID), row.values[COL_STATE]);
-	moved = row_change(scan, &row, COL_STATE, COL_SPENT_NIGHTS);
+	moved =
+		DatumGetHeapTupleHeader(row_change(scan, &row, COL_STATE, COL_SPENT_NIGHTS));
 	scan_close(scan);
 
-	writes_refresh();
-	booking_emit_stored(event, DatumGetInt64(id));
-	writes_end();
+	booking = booking_of_row(moved);
+	booking_emit(event, &booking);
 	return moved;
 }
 
-PG_FUNCTION_INFO_V1(stay_lock_listing_of);
+PG_FUNCTION_INFO_V1(stay_move_booking);
 Datum
-stay_lock_listing_of(PG_FUNCTION_ARGS)
+stay_move_booking(PG_FUNCTION_ARGS)
 {
-	RowScan *scan;
-	bool exists;
-	int64 listing_id;
+	HeapTupleHeader moved;
 
 	writes_begin();
-	scan = scan_open(&state_table, "booking_pkey");
-	scan_where(scan, 1, BTEqualStrategyNumber, PG_GETARG_DATUM(0));
-	exists = scan_next(scan);
-	listing_id = exists ? DatumGetInt64(scan_value(scan, COL_LISTING_ID)) : 0;
-	scan_close(scan);
-
-	if (exists)
-		listing_guard_take(listing_id);
+	moved = booking_move(PG_GETARG_HEAPTUPLEHEADER(0),
+						 text_to_cstring(PG_GETARG_TEXT_PP(1)), fcinfo->args[2]);
 	writes_end();
-	PG_RETURN_BOOL(exists);
+	PG_RETURN_POINTER(moved);
+}
+
+static HeapTupleHeader
+read_row(int64 id)
+{
+	RowScan *scan = scan_open(&state_table, "booking_pkey");
+	HeapTupleHeader row;
+
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(id));
+	if (!scan_next(scan))
+		ereport(ERROR, errcode(ERRCODE_STAY_UNKNOWN_ID),
+				errmsg("booking %lld does not exist", (long long) id));
+	row = DatumGetHeapTupleHeader(ExecFetchSlotHeapTupleDatum(scan->slot));
+	scan_close(scan);
+	return row;
+}
+
+/* Takes the guard of a booking's listing, and returns the booking's row as it then is.
+ */
+HeapTupleHeader
+booking_lock(int64 id)
+{
+	HeapTupleHeader row = read_row(id);
+
+	if (listing_guard_take(field_int64(row, "listing_id")) == GUARD_UNCHANGED)
+		return row;
+	writes_refresh();
+	return read_row(id);
+}
+
+PG_FUNCTION_INFO_V1(stay_lock_booking);
+Datum
+stay_lock_booking(PG_FUNCTION_ARGS)
+{
+	int64 id = DatumGetInt64(required_argument(fcinfo, 0, "booking_id"));
+	HeapTupleHeader row;
+
+	writes_begin();
+	row = booking_lock(id);
+	writes_end();
+	PG_RETURN_POINTER(row);
+}
+
+PG_FUNCTION_INFO_V1(stay_emit_booking);
+Datum
+stay_emit_booking(PG_FUNCTION_ARGS)
+{
+	Booking booking;
+
+	writes_begin();
+	booking = booking_of_row(read_row(PG_GETARG_INT64(1)));
+	booking_emit(text_to_cstring(PG_GETARG_TEXT_PP(0)), &booking);
+	writes_end();
+	PG_RETURN_VOID();
 }

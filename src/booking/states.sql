@@ -51,21 +51,9 @@ BEGIN
 END
 $$;
 
--- False if there is no such booking.
-CREATE OR REPLACE FUNCTION stay_internal.lock_listing_of(booking_id bigint) RETURNS boolean
-    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_lock_listing_of';
-
 -- Takes the guard of a booking's listing, and returns the booking as it then is.
 CREATE OR REPLACE FUNCTION stay_internal.lock_booking(booking_id bigint)
-RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
-BEGIN
-    IF stay_internal.lock_listing_of(booking_id) THEN
-        RETURN stay_internal.find_booking(booking_id);
-    END IF;
-    PERFORM stay_internal.require('booking_id', booking_id);
-    RAISE USING ERRCODE = 'ST001', MESSAGE = format('booking %s does not exist', booking_id);
-END
-$$;
+RETURNS stay_internal.booking LANGUAGE c AS 'MODULE_PATHNAME', 'stay_lock_booking';
 
 -- The caller holds the guard, and has seen to the booking's nights.  What it has
 -- put in accepted_at, cancelled_by and spent_nights is stored too.

@@ -146,6 +146,8 @@ extern bool nights_are_free(ListingReader *reader, int64 listing_id, Nights nigh
 							int32 prep_nights, int64 booking_id, bool *any_expired);
 extern void occupy(const Listing *listing, const Occupancy *occupancy,
 				   bool any_expired);
+extern bool keep_nights(int64 listing_id, int64 booking_id, DateADT check_out,
+						NullableDatum expires_at);
 
 /* policy.c */
 extern bool free_cancellation_until(const Listing *listing, DateADT check_in,

@@ -201,30 +201,37 @@ log_occupancy_of(int64 listing_id, const Occupancy *occupancy)
 	log_occupancy(&listing, occupancy);
 }
 
-PG_FUNCTION_INFO_V1(stay_keep_nights);
-Datum
-stay_keep_nights(PG_FUNCTION_ARGS)
+/* Gives a booking's nights another expiry, or none.  False if it has lost them. */
+bool
+keep_nights(int64 listing_id, int64 booking_id, DateADT check_out,
+			NullableDatum expires_at)
 {
-	DateADT check_out = PG_GETARG_DATEADT(2);
-	Row row = {{[COL_EXPIRES_AT] = PG_GETARG_DATUM(3)},
-			   {[COL_EXPIRES_AT] = PG_ARGISNULL(3)}};
-	ListingReader *reader;
-	RowScan *scan;
+	Row row = {{[COL_EXPIRES_AT] = expires_at.value},
+			   {[COL_EXPIRES_AT] = expires_at.isnull}};
+	ListingReader *reader = reader_open();
+	RowScan *scan = start_after(reader, listing_id, check_out - 1);
 	Occupancy occupancy;
-	bool kept;
+	bool kept = next_near(scan, (Nights){check_out - 1, check_out}, &occupancy) &&
+				occupancy.booking_id == booking_id && occupancy.nights.end == check_out;
 
-	writes_begin();
-	reader = reader_open();
-	scan = start_after(reader, PG_GETARG_INT64(0), check_out - 1);
-	kept = next_near(scan, (Nights){check_out - 1, check_out}, &occupancy) &&
-		   occupancy.booking_id == PG_GETARG_INT64(1) &&
-		   occupancy.nights.end == check_out;
 	if (kept)
 		row_change(scan, &row, COL_EXPIRES_AT, COL_EXPIRES_AT);
 	reader_close(reader);
 
 	if (kept)
-		log_occupancy_of(PG_GETARG_INT64(0), &occupancy);
+		log_occupancy_of(listing_id, &occupancy);
+	return kept;
+}
+
+PG_FUNCTION_INFO_V1(stay_keep_nights);
+Datum
+stay_keep_nights(PG_FUNCTION_ARGS)
+{
+	bool kept;
+
+	writes_begin();
+	kept = keep_nights(PG_GETARG_INT64(0), PG_GETARG_INT64(1), PG_GETARG_DATEADT(2),
+					   fcinfo->args[3]);
 	writes_end();
 	PG_RETURN_BOOL(kept);
 }

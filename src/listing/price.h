@@ -58,6 +58,7 @@ extern void price_convert(Price *price, ExchangeRate rate);
 /* price_sql.c */
 extern ArrayType *nightly_prices(const Listing *listing, List *rates, Nights nights);
 extern Jsonb *price_lines(const Price *price);
+extern void price_read_lines(Jsonb *lines, Price *price);
 extern Datum terms_datum(const Terms *terms, Oid type);
 
 #endif

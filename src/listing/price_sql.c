@@ -69,8 +69,8 @@ line_string(const JsonbValue *line, const char *key)
 }
 
 /* The reverse of price_lines(), for lines that it made. */
-static void
-read_lines(Jsonb *lines, Price *price)
+void
+price_read_lines(Jsonb *lines, Price *price)
 {
 	price->nlines = Min(JB_ROOT_COUNT(lines), MAX_PRICE_LINES);
 	for (int i = 0; i < price->nlines; i++)
@@ -168,7 +168,7 @@ stay_convert_lines(PG_FUNCTION_ARGS)
 
 	if (rate.numerator == rate.denominator)
 		PG_RETURN_DATUM(PG_GETARG_DATUM(0));
-	read_lines(PG_GETARG_JSONB_P(0), &price);
+	price_read_lines(PG_GETARG_JSONB_P(0), &price);
 	price_convert(&price, rate);
 	PG_RETURN_JSONB_P(price_lines(&price));
 }

@@ -8,43 +8,10 @@ RETURNS stay_internal.bill LANGUAGE sql STABLE
 RETURN coalesce(stay_internal.find_row(NULL::stay_internal.bill, 'stay_internal.bill_pkey', booking_id),
                 '(,,0,0,0,0,0,0,0,,,,{})');
 
--- Shares out what has been paid.  While that is short of the price, each share
--- is in proportion, and the host's takes the remainder.  The legs balance: the
--- money comes from guest_owed, where every payment first lands.
-CREATE OR REPLACE FUNCTION stay_internal.share_out(b stay_internal.booking, bill stay_internal.bill)
-RETURNS stay_internal.bill LANGUAGE plpgsql IMMUTABLE AS $$
-DECLARE
-    lines constant jsonb := coalesce((bill.kept).lines, b.lines);
-    whole constant bigint := greatest(coalesce((bill.kept).total, b.total), 1);
-    revenue bigint := coalesce((bill.kept).host_fee, b.host_fee);
-    shares stay_internal.leg[];
-    tax bigint;
-BEGIN
-    bill.host_share := bill.paid - bill.host_goodwill;
-    FOR i IN 0 .. jsonb_array_length(lines) - 1 LOOP
-        IF lines -> i ->> 'kind' = 'service_fee' THEN
-            revenue := revenue + (lines -> i -> 'amount')::bigint;
-        ELSIF lines -> i ->> 'kind' = 'tax' THEN
-            tax := stay_internal.money_scale((lines -> i -> 'amount')::bigint, bill.paid, whole);
-            shares := shares || ROW('tax:' || (lines -> i ->> 'label'), b.currency, tax)::stay_internal.leg;
-            bill.host_share := bill.host_share - tax;
-        END IF;
-    END LOOP;
-    revenue := stay_internal.money_scale(revenue, bill.paid, whole);
-    bill.host_share := bill.host_share - revenue;
-
-    bill.shares := ARRAY[
-        ROW('guest_owed:' || b.guest_id, b.guest_currency, -bill.received),
-        ROW('host_pending:' || b.host_id, b.currency, bill.host_share - bill.penalty),
-        ROW('platform:revenue', b.currency, revenue + bill.penalty - bill.platform_goodwill)]::stay_internal.leg[] || shares;
-    IF b.guest_currency <> b.currency THEN
-        bill.shares := bill.shares || ARRAY[
-            ROW('platform:fx', b.guest_currency, bill.received),
-            ROW('platform:fx', b.currency, bill.host_goodwill + bill.platform_goodwill - bill.paid)]::stay_internal.leg[];
-    END IF;
-    RETURN bill;
-END
-$$;
+-- See shares.c.
+CREATE OR REPLACE FUNCTION stay_internal.share_out(
+    b stay_internal.booking, bill stay_internal.bill, OUT host_share bigint, OUT shares stay_internal.leg[])
+LANGUAGE c IMMUTABLE STRICT AS 'MODULE_PATHNAME', 'stay_share_out';
 
 -- Owes the guest part of a payment.  It goes back the way that it came.
 CREATE OR REPLACE FUNCTION stay_internal.refund_payment(
@@ -93,8 +60,11 @@ CREATE OR REPLACE FUNCTION stay_internal.save_bill(
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     owed constant bigint := was.received + was.advance + coalesce(p.amount, 0) - bill.received - bill.advance;
+    shared record;
 BEGIN
-    bill := stay_internal.share_out(b, bill);
+    shared := stay_internal.share_out(b, bill);
+    bill.host_share := shared.host_share;
+    bill.shares := shared.shares;
     bill.booking_id := b.booking_id;
     bill.listing_id := b.listing_id;
     IF was.booking_id IS NULL THEN

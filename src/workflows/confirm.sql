@@ -1,24 +1,26 @@
 -- The calls that take a hold to a confirmed booking.
 
-CREATE OR REPLACE FUNCTION stay.confirm(
-    booking_id bigint, provider_ref text, amount bigint DEFAULT NULL, currency text DEFAULT NULL)
-RETURNS stay.booking_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+-- For confirm.c, which has checked the reference.  No role is granted it.
+CREATE OR REPLACE FUNCTION stay_internal.confirm_any(booking_id bigint, provider_ref text, amount bigint, currency text)
+RETURNS stay.booking_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     b stay_internal.booking;
     receipt stay_internal.receipt;
 BEGIN
-    PERFORM stay_internal.check_key('provider_ref', provider_ref);
     currency := stay_internal.check_currency(currency);
     b := stay_internal.lock_booking(booking_id);
-    IF amount < least(b.guest_total, 1) THEN
-        PERFORM stay_internal.check_range('amount', amount, least(b.guest_total, 1), 9223372036854775807);
-    END IF;
+    PERFORM stay_internal.check_range('amount', amount, least(b.guest_total, 1), 9223372036854775807);
 
     receipt := stay_internal.receive_payment(b, NULL, provider_ref, amount, currency);
     b := stay_internal.review_charges(receipt.booking);
     RETURN stay_internal.booking_result(receipt.outcome, b);
 END
 $$;
+
+CREATE OR REPLACE FUNCTION stay.confirm(
+    booking_id bigint, provider_ref text, amount bigint DEFAULT NULL, currency text DEFAULT NULL)
+RETURNS stay.booking_result LANGUAGE c COST 1000 AS 'MODULE_PATHNAME', 'stay_confirm';
 COMMENT ON FUNCTION stay.confirm IS
     'Reports money that the caller has collected for a booking.  Money that is not what is due is recorded as owed to the guest.';
 
