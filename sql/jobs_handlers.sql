@@ -37,7 +37,7 @@ SELECT job($$INSERT INTO note VALUES ('undone'); SELECT 1 / 0$$),
        job($$DO 'BEGIN RAISE query_canceled; END'$$),
        job($$INSERT INTO note VALUES ('kept')$$);
 CALL stay.run_jobs(until_idle => true);
-SELECT job_id, state, replace(error, ' (100kB)', '') AS error FROM outcomes;
+SELECT job_id, state, replace(replace(error, ' (100kB)', ''), '"', '') AS error FROM outcomes;
 TABLE note;
 
 -- A handler can say "overloaded", and "do not retry".

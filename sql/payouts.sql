@@ -107,6 +107,7 @@ SELECT * FROM stay.check_invariants();
 
 \i test/lib/error_of.sql
 SELECT pg_temp.error_of(call) FROM unnest(ARRAY[
+    $$set_tax(1, 'withholding', 5)$$,
     $$set_host(NULL)$$,
     $$set_host(20, verified => true)$$,
     $$set_host(20, '')$$,

@@ -16,7 +16,7 @@ enum
 };
 
 /* Not by the column xmin, where a frozen row keeps an id that comes round again. */
-static bool
+bool
 written_by_this_transaction(RowScan *scan)
 {
 	HeapTuple row = ExecFetchSlotHeapTuple(scan->slot, false, NULL);

@@ -22,6 +22,7 @@ typedef enum GuardResult
 	GUARD_MISSING	 /* there is no such row, and nothing was taken */
 } GuardResult;
 
+extern bool written_by_this_transaction(RowScan *scan);
 extern GuardResult guard_take(Table *table, const char *index, int64 id);
 extern bool guard_try(Table *table, const char *index, int64 id);
 extern GuardResult guard_take_or_add(Table *table, const char *index, int64 id);

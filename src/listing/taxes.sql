@@ -20,7 +20,9 @@ BEGIN
             stay_internal.check_reset(reset, jsonb_build_object(
                 'percent', percent, 'per_night', per_night, 'per_guest_night', per_guest_night));
     percent := stay_internal.check_percent('percent', percent);
-    IF NOT stay_internal.lock_as_host(listing_id, actor_id) THEN
+    IF name = 'withholding' THEN
+        RAISE reserved_name USING MESSAGE = 'the tax "withholding" is reserved for what is kept from payouts';
+    ELSIF NOT stay_internal.lock_as_host(listing_id, actor_id) THEN
         RETURN ROW('not_allowed'::text);
     END IF;
 

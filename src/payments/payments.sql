@@ -2,7 +2,7 @@
 -- goes towards its booking or is owed back.  Callers hold the listing's guard.
 
 CREATE OR REPLACE VIEW stay.payments AS
-SELECT provider_ref COLLATE "default", booking_id, amount, currency, outcome, received_at,
+SELECT provider_ref, booking_id, amount, currency, outcome, received_at,
        provider COLLATE "default", refunded
 FROM stay_internal.payment;
 COMMENT ON VIEW stay.payments IS 'Every payment from a guest, with what became of it.';

@@ -30,7 +30,7 @@ DECLARE
     pass stay_internal.swipe;
 BEGIN
     PERFORM stay_internal.fence_profile('profile_id', profile_id);
-    UPDATE stay_internal.swiper s SET version = s.version + 1 WHERE s.profile_id = profile_id RETURNING s.undone INTO undone;
+    UPDATE stay_internal.swiper s SET last = s.last WHERE s.profile_id = profile_id RETURNING s.undone INTO undone;
     SELECT * INTO pass FROM stay_internal.swipe s
     WHERE s.swiper_id = profile_id AND s.number > undone AND NOT s.liked ORDER BY s.number DESC LIMIT 1;
     IF NOT FOUND OR stay_internal.pass_expiry(profile_id, pass.swiped_at) <= stay.now() THEN

@@ -7,15 +7,9 @@
 #include "bloom/bloom.h"
 #include "core/errors.h"
 #include "core/events.h"
-#include "core/guard.h"
 #include "core/json.h"
 #include "core/result.h"
 #include "swipe/swipe.h"
-
-/* A job folds a profile's swipes in whole batches, once they add a 25th; see seen.sql.
- */
-#define FOLD_BATCH 100
-#define FOLD_FRACTION 25
 
 enum
 {
@@ -29,29 +23,14 @@ enum
 static Table swipe_table = {"swipe",
 							{"swiper_id", "target_id", "number", "swiped_at", "liked"}};
 
-enum
-{
-	SWIPER_ID,
-	SWIPER_VERSION,
-	SWIPER_UNDONE,
-	SWIPER_EXPIRES_AT
-};
-
-static Table swiper_table = {"swiper",
-							 {"profile_id", "version", "undone", "expires_at"}};
-
-static Table folded_table = {"seen", {"folded"}};
-
 typedef struct Swipe
 {
 	int64 swiper_id;
 	int64 target_id;
 	bool liked;
-	int64 folded; /* the number of the swiper's last swipe that is */
 } Swipe;
 
-/* Each profile's generations begin on a day of their own, so that expiry is spread out.
- */
+/* Each profile's generations begin on a day of their own, to spread expiry out. */
 TimestampTz
 pass_expiry(int64 swiper_id, TimestampTz swiped_at)
 {
@@ -97,72 +76,19 @@ swipe_hides(RowScan *scan, int64 swiper_id, int64 target_id)
 	return find(scan, swiper_id, target_id) && is_in_force(scan, swiper_id);
 }
 
-/* Opens a scan on a profile's swipes, the latest first. */
-static RowScan *
-open_latest(int64 swiper_id)
-{
-	RowScan *scan = scan_open(&swipe_table, "swipe_order");
-
-	scan->direction = BackwardScanDirection;
-	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(swiper_id));
-	return scan;
-}
-
 static bool
 has_liked_today(int64 swiper_id, int64 count)
 {
 	TimestampTz midnight = clock_now() - clock_now() % USECS_PER_DAY;
-	RowScan *scan = open_latest(swiper_id);
+	RowScan *scan = scan_open(&swipe_table, "swipe_order");
 
+	scan->direction = BackwardScanDirection;
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(swiper_id));
 	while (count > 0 && scan_next(scan) &&
 		   DatumGetTimestampTz(scan_value(scan, COL_SWIPED_AT)) >= midnight)
 		count -= DatumGetBool(scan_value(scan, COL_LIKED));
 	scan_close(scan);
 	return count == 0;
-}
-
-static int64
-last_folded(int64 swiper_id)
-{
-	RowScan *scan = scan_open(&folded_table, "seen_pkey");
-	int64 folded;
-
-	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(swiper_id));
-	folded = scan_next(scan) ? DatumGetInt64(scan_value(scan, 0)) : 0;
-	scan_close(scan);
-	return folded;
-}
-
-/*
- * Numbers a swipe, and sees that a pass will be swept.  The number is not kept in the
- * swiper's row, since a transaction of many swipes would then step over all its
- * versions.  The latest swipes may have been deleted, and must not pass on a number
- * that counts as folded or undone.
- */
-static int64
-enter_swipe(const Swipe *swipe)
-{
-	RowScan *scan = open_latest(swipe->swiper_id);
-	int64 last = scan_next(scan) ? DatumGetInt64(scan_value(scan, COL_NUMBER)) : 0;
-
-	scan_close(scan);
-	last = Max(last, swipe->folded);
-	scan = scan_open(&swiper_table, "swiper_pkey");
-	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(swipe->swiper_id));
-	if (!scan_next(scan))
-		elog(ERROR, "swiper %lld is missing", (long long) swipe->swiper_id);
-	last = Max(last, DatumGetInt64(scan_value(scan, SWIPER_UNDONE)));
-
-	if (!swipe->liked && scan_is_null(scan, SWIPER_EXPIRES_AT))
-	{
-		RowWriter *writer = writer_open(&swiper_table);
-
-		writer_update(writer, scan, SWIPER_EXPIRES_AT,
-					  TimestampTzGetDatum(pass_expiry(swipe->swiper_id, clock_now())));
-		writer_close(writer);
-	}
-	scan_close(scan);
-	return last + 1;
 }
 
 static void
@@ -179,7 +105,7 @@ emit_swipe(const Swipe *swipe)
 
 /* Writes a swipe that is news.  Returns its number, or 0 if it is refused. */
 static int64
-write_swipe(RowScan *earlier, const Swipe *swipe)
+write_swipe(RowScan *swiper, RowScan *earlier, const Swipe *swipe)
 {
 	Row row = {{[COL_SWIPER_ID] = Int64GetDatum(swipe->swiper_id),
 				[COL_TARGET_ID] = Int64GetDatum(swipe->target_id),
@@ -193,7 +119,8 @@ write_swipe(RowScan *earlier, const Swipe *swipe)
 	if (swipe->liked && limit > 0 && has_liked_today(swipe->swiper_id, limit))
 		return 0;
 
-	row.values[COL_NUMBER] = Int64GetDatum(enter_swipe(swipe));
+	row.values[COL_NUMBER] =
+		Int64GetDatum(swiper_count(swiper, swipe->swiper_id, swipe->liked));
 	if (earlier)
 		row_replace(earlier, &row);
 	else
@@ -204,10 +131,11 @@ write_swipe(RowScan *earlier, const Swipe *swipe)
 	return DatumGetInt64(row.values[COL_NUMBER]);
 }
 
-/* Under the swiper's guard.  Returns the outcome. */
+/* Returns the outcome. */
 static const char *
 make_swipe(const Swipe *swipe, char **match)
 {
+	RowScan *swiper = swiper_lock(swipe->swiper_id);
 	RowScan *earlier = swipe_scan_open();
 	bool exists = find(earlier, swipe->swiper_id, swipe->target_id);
 	bool was_like = exists && DatumGetBool(scan_value(earlier, COL_LIKED));
@@ -217,8 +145,9 @@ make_swipe(const Swipe *swipe, char **match)
 	int64 number = 0;
 
 	if (is_news && is_active)
-		number = write_swipe(exists ? earlier : NULL, swipe);
+		number = write_swipe(swiper, exists ? earlier : NULL, swipe);
 	scan_close(earlier);
+	scan_close(swiper);
 
 	if (was_like)
 		*match = pair_match(swipe->swiper_id, swipe->target_id);
@@ -229,8 +158,7 @@ make_swipe(const Swipe *swipe, char **match)
 
 	if (swipe->liked)
 		*match = pair_like(swipe->swiper_id, swipe->target_id);
-	if (number % FOLD_BATCH == 0 &&
-		number - swipe->folded >= swipe->folded / FOLD_FRACTION)
+	if (swiper_should_fold(swipe->swiper_id, number))
 		stack_request_refresh(swipe->swiper_id);
 	return "ok";
 }
@@ -255,10 +183,6 @@ stay_swipe(PG_FUNCTION_ARGS)
 	profile_fence(swipe.target_id);
 	writes_begin();
 	profile_must_exist(swipe.target_id);
-	if (guard_take(&swiper_table, "swiper_pkey", swipe.swiper_id) == GUARD_MISSING)
-		profile_must_exist(swipe.swiper_id);
-	writes_refresh();
-	swipe.folded = last_folded(swipe.swiper_id);
 	outcome = make_swipe(&swipe, &match);
 	writes_end();
 

@@ -31,6 +31,11 @@ extern TimestampTz pass_expiry(int64 swiper_id, TimestampTz swiped_at);
 extern RowScan *swipe_scan_open(void);
 extern bool swipe_hides(RowScan *scan, int64 swiper_id, int64 target_id);
 
+/* swiper.c */
+extern RowScan *swiper_lock(int64 id);
+extern int64 swiper_count(RowScan *swiper, int64 id, bool liked);
+extern bool swiper_should_fold(int64 id, int64 number);
+
 /* pair.c */
 extern RowScan *pair_scan_open(void);
 extern bool pair_is_closed(RowScan *scan, int64 a, int64 b);

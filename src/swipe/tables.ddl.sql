@@ -44,13 +44,14 @@ CREATE INDEX profile_cards ON stay_internal.profile (
 WHERE NOT paused;
 ALTER INDEX stay_internal.profile_cards ALTER 1 SET STATISTICS 0, ALTER 2 SET STATISTICS 0;
 
--- A guard (see core/guard.h) on a profile's swipes, so their numbers are in the
--- order of their commits.
+-- Whoever changes a profile's swipes updates this first, so their numbers are in
+-- the order of their commits; see swiper.c.
 CREATE TABLE stay_internal.swiper (
     profile_id bigint PRIMARY KEY,
-    version    bigint NOT NULL DEFAULT 0,
+    last       bigint NOT NULL DEFAULT 0, -- the number of its latest swipe, unless "is_behind"
     undone     bigint NOT NULL DEFAULT 0, -- the number of the last pass that was
-    expires_at timestamptz                -- no later than its oldest pass does
+    expires_at timestamptz,               -- no later than its oldest pass does
+    is_behind  boolean NOT NULL DEFAULT true
 ) WITH (fillfactor = 80);
 CREATE INDEX swiper_expiry ON stay_internal.swiper (expires_at) WHERE expires_at IS NOT NULL;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.swiper', '');
