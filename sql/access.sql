@@ -13,7 +13,7 @@ SELECT * FROM pg_class WHERE relnamespace IN ('stay'::regnamespace, 'stay_intern
 -- All that any role may call or read.
 SELECT who, string_agg(DISTINCT name, ' ' ORDER BY name)
 FROM (SELECT name COLLATE "C", string_agg(role, ' ' ORDER BY rank) COLLATE "C" AS who
-      FROM (SELECT oid, regexp_replace(pronamespace::regnamespace || '.' || proname, 'nightset_.*', 'nightset_*'), r.*
+      FROM (SELECT oid, regexp_replace(pronamespace::regnamespace || '.' || proname, '(nightset|bloom)_.*', '\1_*'), r.*
             FROM routines, roles r WHERE has_function_privilege(role, oid, 'EXECUTE')
             UNION ALL
             SELECT oid, oid::regclass::text, r.*
