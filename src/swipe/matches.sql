@@ -31,6 +31,9 @@ DECLARE
 BEGIN
     PERFORM stay_internal.fence_profile('profile_id', profile_id);
     UPDATE stay_internal.swiper s SET last = s.last WHERE s.profile_id = profile_id RETURNING s.undone INTO undone;
+
+    -- Before the pass, for which an erasure would wait while the stack's holder waited for its fence.
+    PERFORM stay_internal.lock_stack(profile_id);
     SELECT * INTO pass FROM stay_internal.swipe s
     WHERE s.swiper_id = profile_id AND s.number > undone AND NOT s.liked ORDER BY s.number DESC LIMIT 1;
     IF NOT FOUND OR stay_internal.pass_expiry(profile_id, pass.swiped_at) <= stay.now() THEN
@@ -41,7 +44,6 @@ BEGIN
     UPDATE stay_internal.swiper s SET undone = pass.number WHERE s.profile_id = profile_id;
 
     -- A filter cannot forget, so one that has it is made again.
-    PERFORM stay_internal.lock_stack(profile_id);
     DELETE FROM stay_internal.seen s WHERE s.profile_id = profile_id AND s.folded >= pass.number;
     PERFORM stay_internal.put_back(profile_id, pass.target_id);
     RETURN ROW('ok'::text, pass.target_id);

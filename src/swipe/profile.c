@@ -249,9 +249,12 @@ profile_read(RowScan *scan, int64 id, Profile *profile)
 	return true;
 }
 
-/* Opens a scan on a profile.  An old snapshot is not to be trusted with its erasure. */
+/*
+ * Opens a scan on a profile, or returns NULL.  An old snapshot is not to be trusted
+ * with its erasure.
+ */
 static RowScan *
-open_existing(int64 id)
+open_if_exists(int64 id)
 {
 	RowScan *scan = profile_scan_open();
 	bool exists = true;
@@ -264,10 +267,31 @@ open_existing(int64 id)
 		PopActiveSnapshot();
 		scan = profile_scan_open();
 	}
-	if (!exists || !find(scan, id))
+	if (exists && find(scan, id))
+		return scan;
+	scan_close(scan);
+	return NULL;
+}
+
+static RowScan *
+open_existing(int64 id)
+{
+	RowScan *scan = open_if_exists(id);
+
+	if (scan == NULL)
 		ereport(ERROR, errcode(ERRCODE_STAY_UNKNOWN_ID),
 				errmsg("profile %lld does not exist", (long long) id));
 	return scan;
+}
+
+bool
+profile_exists(int64 id)
+{
+	RowScan *scan = open_if_exists(id);
+	bool exists = scan != NULL;
+
+	scan_close(scan);
+	return exists;
 }
 
 void

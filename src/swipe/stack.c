@@ -267,18 +267,11 @@ Datum
 stay_refresh_stack(PG_FUNCTION_ARGS)
 {
 	int64 id = PG_GETARG_INT64(0);
-	RowScan *scan;
-	Profile profile;
 	Stack stack;
-	bool exists;
 
 	profile_fence(id);
 	writes_begin();
-	scan = profile_scan_open();
-	exists = profile_read(scan, id, &profile);
-	scan_close(scan);
-
-	if (exists)
+	if (profile_exists(id))
 	{
 		stack_open(&stack, id);
 		if (is_low(&stack) && !stack.row.nulls[COL_BUILT_AT])

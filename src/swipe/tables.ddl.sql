@@ -11,7 +11,7 @@ CREATE TYPE stay.undo_result AS (outcome text, profile_id bigint);
 COMMENT ON TYPE stay.undo_result IS 'The outcome of an undo, and the profile that it brings back.';
 
 -- Locks come in this order: the fence (see profile.h), the swiper, the stack, the
--- profile, the pair.  Arrays are sorted by their bytes, with no repeats.
+-- profile, the swipe, the pair.  Arrays are sorted by their bytes, with no repeats.
 CREATE TABLE stay_internal.profile (
     profile_id bigint PRIMARY KEY,
     longitude  double precision NOT NULL,

@@ -17,6 +17,11 @@ setup { SET stay.clock = '2027-01-10 12:00+00'; BEGIN; }
 step a_serializable { SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; }
 step a_like { SELECT stay.swipe(1, 2, true); }
 step a_pass { SELECT stay.swipe(1, 2, false); }
+step a_like_new { SELECT stay.swipe(104, 2, true); }
+step a_erase { SELECT stay.erase_profile(1); }
+step a_expire { SET stay.clock = '2027-07-10 12:00+00'; SELECT stay_internal.expire_passes(); }
+step a_refresh { SELECT stay_internal.refresh_stack(1); }
+step a_refresh_other { SELECT stay_internal.refresh_stack(103); }
 step a_commit { COMMIT; }
 step a_rollback { ROLLBACK; }
 
@@ -28,6 +33,8 @@ step b_like { SELECT stay.swipe(2, 1, true); }
 step b_repeat { SELECT stay.swipe(1, 2, true); }
 step b_block { SELECT stay.block_profile(2, 1); }
 step b_erase { SELECT stay.erase_profile(2); }
+step b_erase_swiper { SELECT stay.erase_profile(1); }
+step b_add { SELECT stay.save_profile(104, 0, 0, '2000-01-01', 'x', ARRAY['x']); LOCK stay_internal.swiper; }
 step b_undo { SELECT stay.undo_pass(1); }
 step b_fold { SELECT stay.tick() > 0 AS worked; }
 step b_build { SELECT profile_id FROM stay.next_profiles(1, 1); }
@@ -36,6 +43,7 @@ step b_commit { COMMIT; }
 session c
 setup { SET stay.clock = '2027-01-10 12:00+00'; }
 step deal { SELECT profile_id FROM stay.next_profiles(1); }
+step erase_other { SELECT stay.erase_profile(103); }
 step count
 {
     SELECT (SELECT count(*) FROM stay.matches) AS matches,
@@ -59,6 +67,19 @@ permutation b_like b_block a_like b_commit a_commit count
 permutation a_like b_erase a_commit b_commit count
 permutation b_erase a_like b_commit a_commit count
 permutation b_repeatable a_like b_erase a_commit b_commit b_fold count
+
+# A job with an old snapshot leaves no stack or filter of a profile that is gone.
+permutation b_repeatable a_erase b_fold a_commit b_commit count
+
+# A transaction that has expired passes can go on to its jobs, with an erasure waiting.  It waits for none itself.
+permutation a_expire b_erase_swiper a_refresh a_commit b_commit count
+permutation b_erase_swiper a_expire b_commit a_commit count
+
+# Nor does an erasure hold up such a transaction by waiting for an undo that waits for it.
+permutation a_refresh b_undo erase_other a_refresh_other a_commit b_commit count
+
+# A swiper that appears after the call has looked for its guard does not swipe without it.
+permutation b_add a_like_new b_commit a_commit count
 
 # An undo takes the pass that it waited for.
 permutation a_pass b_undo a_commit b_commit deal
