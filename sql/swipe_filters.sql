@@ -40,6 +40,17 @@ SELECT swipe_on(2, 201, 300, true);
 CALL work();
 SELECT count(*) FROM stay_internal.seen, generate_series(201, 300) id WHERE profile_id = 2 AND stay.bloom_contains(likes, id::bigint);
 
+-- A fold that began just before a generation did keeps the passes from both sides of that instant.
+SELECT stay_internal.pass_expiry(3, stay.now()) - stay_internal.generation() AS boundary \gset
+SELECT stay.now() AS before \gset
+SELECT swipe_on(3, 101, 150, false);
+SET stay.clock = :'boundary';
+SELECT swipe_on(3, 151, 200, false);
+SET stay.clock = :'before';
+SELECT stay_internal.refresh_stack(3);
+SELECT count(*) FILTER (WHERE stay.bloom_contains(CASE WHEN id <= 150 THEN earlier_passes ELSE passes END, id))
+FROM stay_internal.seen, generate_series(101, 200) id WHERE profile_id = 3;
+
 -- Whatever the swiper and the hour, a pass lasts more than 90 days and at most 180.
 SELECT min(lasts), max(lasts)
 FROM generate_series(-5, 5) id, generate_series(timestamptz '1999-11-01', '2000-03-01', '1 hour') t,
