@@ -123,10 +123,11 @@ BEGIN
     FOREACH due IN ARRAY ARRAY(
         SELECT q
         FROM stay_internal.waived_booking q JOIN stay_internal.listing_guard g USING (listing_id)
-        ORDER BY q.waiver, q.booking_id LIMIT 50
+        ORDER BY q.waiver, q.listing_id, q.booking_id LIMIT 50
         FOR NO KEY UPDATE OF g SKIP LOCKED FOR UPDATE OF q SKIP LOCKED)
     LOOP
-        DELETE FROM stay_internal.waived_booking q WHERE q.waiver = due.waiver AND q.booking_id = due.booking_id;
+        DELETE FROM stay_internal.waived_booking q
+        WHERE q.waiver = due.waiver AND q.listing_id = due.listing_id AND q.booking_id = due.booking_id;
         b := stay_internal.lock_booking(due.booking_id);
         IF stay_internal.state_now(b.state, b.expires_at, b.ends_at) IN ('hold', 'pending_host', 'confirmed')
            AND stay_internal.is_waived(b, due.waiver) THEN

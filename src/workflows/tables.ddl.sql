@@ -43,11 +43,12 @@ CREATE TABLE stay_internal.waiver (
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.waiver', '');
 
--- The bookings that a waiver has yet to cancel.
+-- The bookings that a waiver has yet to cancel.  They go by listing, so that a
+-- batch holds few guards and changes few tiles.
 CREATE TABLE stay_internal.waived_booking (
     booking_id bigint,
     listing_id bigint NOT NULL,
     waiver     text COLLATE "C",
-    PRIMARY KEY (waiver, booking_id)
+    PRIMARY KEY (waiver, listing_id, booking_id)
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.waived_booking', '');

@@ -24,7 +24,7 @@ RETURN CASE WHEN ST_GeometryType(area) NOT IN ('ST_Polygon', 'ST_MultiPolygon')
 -- By the waiver of this name, or with none by any.  A guest cannot escape a policy by
 -- moving into a waiver that is already declared.
 CREATE OR REPLACE FUNCTION stay_internal.is_waived(b stay_internal.booking, waiver text DEFAULT NULL)
-RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+RETURNS boolean LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM stay_internal.waiver w, stay_internal.listing l
                    WHERE w.lifted_at IS NULL AND (waiver IS NULL OR w.name = waiver)
@@ -62,7 +62,7 @@ BEGIN
           AND stay_internal.state_now(b.state, b.expires_at, b.ends_at) IN ('hold', 'pending_host', 'confirmed')
     ), queued AS (
         INSERT INTO stay_internal.waived_booking
-        SELECT c.booking_id, c.listing_id, waiver FROM covered c WHERE cancel_bookings ORDER BY 1
+        SELECT c.booking_id, c.listing_id, waiver FROM covered c WHERE cancel_bookings ORDER BY 2, 1
         ON CONFLICT DO NOTHING
     )
     SELECT count(*) INTO affected FROM covered;
@@ -85,8 +85,8 @@ BEGIN
 
     -- A batch that has one of these in hand sees to it.
     DELETE FROM stay_internal.waived_booking q
-    WHERE q.waiver = waiver AND q.booking_id IN (
-        SELECT s.booking_id FROM stay_internal.waived_booking s WHERE s.waiver = waiver FOR UPDATE SKIP LOCKED);
+    WHERE q.waiver = waiver AND (q.listing_id, q.booking_id) IN (
+        SELECT s.listing_id, s.booking_id FROM stay_internal.waived_booking s WHERE s.waiver = waiver FOR UPDATE SKIP LOCKED);
 END
 $$;
 COMMENT ON FUNCTION stay.lift_waiver IS 'Ends a waiver, and the cancellations that it has not yet made.';
