@@ -116,6 +116,8 @@ scan_next(RowScan *scan)
 IndexTuple
 scan_next_entry(RowScan *scan)
 {
+	if (scan->index == NULL)
+		elog(ERROR, "a scan of a whole table has no index entries");
 	CHECK_FOR_INTERRUPTS();
 	if (!scan->started)
 	{
