@@ -56,7 +56,9 @@ lint_javascript() {
 		-exec npx --yes --loglevel=error eslint@8.57.1 --no-eslintrc --config test/eslintrc.json {} +
 }
 
-(($# > 0)) || set -- format compiler tidy plpgsql shell perl python javascript
+quick=(format compiler plpgsql shell perl python javascript)
+(($# > 0)) || set -- "${quick[@]}" tidy
+[[ $* != quick ]] || set -- "${quick[@]}"
 failed=()
 for linter; do
 	say "lint: $linter"
