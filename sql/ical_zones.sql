@@ -17,10 +17,11 @@ FROM unnest(ARRAY['TZID=Asia/Tokyo', 'TZID=Tokyo Standard Time', 'TZID="Tokyo St
 
 -- A Windows name keeps its DST: 19:30 in New York is 00:30 in UTC in winter, and 23:30 in summer.
 SELECT closes(feed('DTSTART;TZID=Eastern Standard Time:20270306T193000|DURATION:PT12H|RRULE:FREQ=WEEKLY;COUNT=3'), '03-20', 'UTC');
+SELECT closes(feed('DTSTART;TZID=PST8PDT:20270312T220000|DURATION:P1D'), '03-13');
 
 -- An unknown zone is the listing's, and is reported.
 SELECT closes(feed(format('DTSTART;TZID=%1$s:20270213T080000|DTEND;TZID=%1$s:20270215T100000', zone)), '02-13..02-14')
-FROM unnest(ARRAY['Atlantis', 'ABC-9', 'Asia/', repeat('x', 1000)]) zone;
+FROM unnest(ARRAY['Atlantis', 'ABC-9', 'Etc/GMT+99', 'Etc/GMTab1', 'Asia/', repeat('x', 1000)]) zone;
 
 -- A feed's own zone, here +9 and from 1 July to the last Sunday of August (the 29th) +6.
 -- It may come last, and it wins over the zone database.
@@ -52,3 +53,10 @@ SELECT closes(feed('DTSTART:20271023T000000|DTEND:20271025T000000|RRULE:FREQ=WEE
 
 -- A start and an end in different zones, across the date line.
 SELECT closes(feed('DTSTART;TZID=Asia/Tokyo:20270213T080000|DTEND;TZID=Pacific/Honolulu:20270212T150000'), '02-12');
+
+-- The server keeps each zone that it loads for good, so a feed cannot make up any.
+RESET ROLE;
+SELECT total_bytes AS before FROM pg_backend_memory_contexts WHERE name = 'Timezones' \gset
+SELECT (stay.import_ical(101, 'site', feed(VARIADIC array_agg(
+    format('DTSTART;TZID=Etc/GMT%s%s1:20270312T220000', chr(65 + i / 26), chr(65 + i % 26)))))).outcome FROM generate_series(0, 675) i;
+SELECT total_bytes - :before FROM pg_backend_memory_contexts WHERE name = 'Timezones';

@@ -143,14 +143,33 @@ find_transitions(Feed *feed, Zone *zone)
 	list_sort(zone->transitions, compare_transitions);
 }
 
+/* Is it one of the few names in the zone database that have digits? */
+static bool
+is_numbered_zone(const char *name)
+{
+	static const char *const names[] = {"EST5EDT", "CST6CDT", "MST7MDT",
+										"PST8PDT", "GMT0",	  "Etc/GMT0"};
+	char etc[sizeof("Etc/GMT+12")];
+
+	for (int i = 0; i < lengthof(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	for (int hours = -14; hours <= 12; hours++)
+	{
+		snprintf(etc, sizeof(etc), "Etc/GMT%+d", hours);
+		if (strcmp(name, etc) == 0)
+			return true;
+	}
+	return strcmp(name, "Etc/GMT-0") == 0;
+}
+
 /* With digits it could be a POSIX rule, which pg_tzset() would keep for good. */
 static pg_tz *
 database_zone(const char *name)
 {
 	pg_tz *zone;
 
-	if (strpbrk(name, "0123456789") &&
-		(strncmp(name, "Etc/GMT", 7) != 0 || strlen(name) > 10))
+	if (strpbrk(name, "0123456789") && !is_numbered_zone(name))
 		return NULL;
 	zone = *name ? pg_tzset(name) : NULL;
 	return zone && pg_tz_acceptable(zone) ? zone : NULL;
