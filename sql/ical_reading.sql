@@ -15,6 +15,11 @@ SELECT closes(feed('DTSTART;VALUE=DATE:20270312|DURATION:P1W'), '03-12..03-18');
 SELECT closes(feed('DTSTART;VALUE=DATE:20270312|DTEND:20270315T110000'), '03-12..03-14');
 SELECT closes(feed(days(12, 15)), '03-12..03-14', 'Pacific/Kiritimati');
 
+-- A date that is written with a midnight is still a date, in any zone.
+SELECT closes(feed('DTSTART;VALUE=DATE:20270312T000000Z|DTEND;VALUE=DATE:20270315T000000Z', 'DTSTART;VALUE=DATE:20270320T000000'),
+              '03-12..03-14 03-20', 'America/New_York');
+SELECT closes(feed('DTSTART;VALUE=DATE-TIME:20270312T000000Z|DURATION:P1D'), '03-11', 'America/New_York');
+
 -- A timed event closes the nights from its first date to its last.
 SELECT closes(feed('DTSTART:20270312T160000|DTEND:20270315T110000'), '03-12..03-14');
 SELECT closes(feed('DTSTART:20270312T090000|DTEND:20270312T235959', 'DTSTART:20270314T090000'), 'none');
@@ -52,6 +57,11 @@ SELECT closes(feed(days(1, 2), bad), '03-01') FROM unnest(ARRAY[
     'DTSTART:20270312|DTEND:soon', 'DTSTART:20270312|DTEND:', 'DTSTART:20270312|DURATION:-P1D',
     'DTSTART:20270312|DURATION:P999999999W', 'DTSTART:20270312|DTSTART:20270313', 'DTSTART;VALUE=TEXT:now',
     'DTSTART;X=' || repeat('x', 4000) || ':20270312']) bad;
+-- An end that cannot be read does not leave one night.
+SELECT closes(feed(days(1, 2), 'DTSTART:20270312|' || bad), '03-01') FROM unnest(ARRAY[
+    'DTEND 20270315', 'DTEND :20270315', 'DTEND;VALUE=DATE20270315', 'RRULE FREQ=DAILY', 'RDATE;VALUE=DATE',
+    'DURATION:P3', 'DURATION:P', 'DURATION:P4294967297D']) bad;
+SELECT closes(feed(days(12, 13, 'DESCRIPTION:not folded|Duration of stay: 1|DTEND-X:1')), '03-12');
 SELECT cardinality(problems) FROM stay.import_ical(101, 'site', feed(VARIADIC array_fill(days(15, 12), '{50}')));
 
 -- Every prefix of a feed is refused, until its last line is whole.

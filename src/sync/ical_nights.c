@@ -202,10 +202,16 @@ add_occurrences(const Series *series)
 	{
 		const Timing *timing = lfirst(cell);
 		bool is_period = timing->end.is_given || timing->has_duration;
+		Moment start = timing->start;
 
 		CHECK_FOR_INTERRUPTS();
-		add_occurrence(series, timing->start,
-					   is_period ? length_of(series, timing) : length);
+		if (start.is_date && !is_period)
+		{
+			/* The event comes again on that day, at its own time. */
+			start = event->timing.start;
+			start.wall += timing->start.wall - midnight_of(day_of(start.wall));
+		}
+		add_occurrence(series, start, is_period ? length_of(series, timing) : length);
 	}
 }
 

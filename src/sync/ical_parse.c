@@ -208,6 +208,23 @@ read_property(Parser *parser, Span name, Span value)
 			ical_read_property(parser->feed, parser->line.data, component);
 }
 
+/* To pass over one of these would open nights.  No word of a text is taken for one. */
+static void
+check_damaged_line(Component *component, const char *line, bool has_value)
+{
+	static const char *const names[] = {"DTEND", "RRULE", "RDATE"};
+
+	for (int i = 0; i < lengthof(names) && component->fault == NULL; i++)
+	{
+		size_t length = strlen(names[i]);
+
+		if (pg_strncasecmp(line, names[i], length) == 0 &&
+			!isalpha((unsigned char) line[length]) && line[length] != '-' &&
+			(!has_value || (line[length] != ':' && line[length] != ';')))
+			component->fault = psprintf("its %s is damaged", names[i]);
+	}
+}
+
 /* False if the line does not fit the components around it. */
 static bool
 read_line(Parser *parser)
@@ -215,6 +232,8 @@ read_line(Parser *parser)
 	const char *line = parser->line.data, *colon = strchr(line, ':');
 	Span name = {line, line + strcspn(line, ";:")}, value;
 
+	if (parser->component && parser->depth == parser->component_depth)
+		check_damaged_line(parser->component, line, colon != NULL);
 	if (colon == NULL)
 		return true;
 	value = (Span){colon + 1 + strspn(colon + 1, " \t"), line + parser->line.len};

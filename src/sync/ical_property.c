@@ -121,6 +121,18 @@ to_moment(Feed *feed, icalproperty *property, icaltimetype time, Moment *moment)
 	return true;
 }
 
+/* libical goes by the value alone, and some feeds give their dates a time of 00:00. */
+static icaltimetype
+declared_time(icalvalue *value, const char *line)
+{
+	icaltimetype time = icalvalue_get_datetime(value);
+
+	if (time.hour == 0 && time.minute == 0 && time.second == 0 &&
+		(strcasestr(line, ";VALUE=DATE:") || strcasestr(line, ";VALUE=DATE;")))
+		time.is_date = true;
+	return time;
+}
+
 /* False too if the moment has been read before. */
 static bool
 read_moment(Feed *feed, icalproperty *property, const char *line, Moment *moment)
@@ -131,17 +143,30 @@ read_moment(Feed *feed, icalproperty *property, const char *line, Moment *moment
 	return !moment->is_given && digits[strspn(digits, " 0123456789-TZ")] == '\0' &&
 		   (icalvalue_isa(value) == ICAL_DATE_VALUE ||
 			icalvalue_isa(value) == ICAL_DATETIME_VALUE) &&
-		   to_moment(feed, property, icalvalue_get_datetime(value), moment);
+		   to_moment(feed, property, declared_time(value, line), moment);
+}
+
+/* libical drops a number that has no unit, and lets a long one wrap around. */
+static bool
+is_whole_duration(const char *line)
+{
+	const char *p = strrchr(line, ':');
+	int digits = 0;
+
+	for (; *p && digits < 10; p++)
+		digits = isdigit((unsigned char) *p) ? digits + 1 : 0;
+	return *p == '\0' && strchr("WDHMS", p[-1]) != NULL;
 }
 
 static bool
-to_duration(struct icaldurationtype duration, Timing *timing)
+to_duration(struct icaldurationtype duration, const char *line, Timing *timing)
 {
 	timing->has_duration = true;
 	timing->days = duration.weeks * INT64CONST(7) + duration.days;
 	timing->seconds = (int64) duration.hours * SECS_PER_HOUR +
 					  (int64) duration.minutes * SECS_PER_MINUTE + duration.seconds;
-	return !duration.is_neg && timing->days + timing->seconds / SECS_PER_DAY < 4000000;
+	return is_whole_duration(line) && !duration.is_neg &&
+		   timing->days + timing->seconds / SECS_PER_DAY < 4000000;
 }
 
 static bool
@@ -155,7 +180,7 @@ read_addition(Feed *feed, icalproperty *property, const char *line, Timing *timi
 	period = icalvalue_get_period(value);
 	return to_moment(feed, property, period.start, &timing->start) &&
 		   (icaltime_is_null_time(period.end)
-				? to_duration(period.duration, timing)
+				? to_duration(period.duration, line, timing)
 				: to_moment(feed, property, period.end, &timing->end));
 }
 
@@ -197,13 +222,24 @@ read_time_part(const short *list, int limit, int *part)
 		   (*part >= 0 && *part < limit && list[1] == ICAL_RECURRENCE_ARRAY_MAX);
 }
 
+/* If the rule has this part, is it positive, and did it fit in libical's field? */
+static bool
+is_as_written(const char *line, const char *part, int number)
+{
+	const char *found = strcasestr(line, part);
+
+	return found == NULL ||
+		   (number > 0 && strtoll(found + strlen(part), NULL, 10) == number);
+}
+
 static bool
 read_rule(Feed *feed, icalproperty *property, const char *line, Recurrence *rule)
 {
 	struct icalrecurrencetype r = icalproperty_get_rrule(property);
 
 	if (r.freq < ICAL_DAILY_RECURRENCE || r.freq > ICAL_YEARLY_RECURRENCE || r.rscale ||
-		r.interval < 1 || (strcasestr(line, "COUNT=") && r.count < 1) ||
+		r.interval < 1 || !is_as_written(line, "INTERVAL=", r.interval) ||
+		!is_as_written(line, "COUNT=", r.count) ||
 		(strcasestr(line, "UNTIL=") &&
 		 !to_moment(feed, property, r.until, &rule->until)))
 		return false;
@@ -245,7 +281,7 @@ store_property(Feed *feed, icalproperty *property, const char *line, Component *
 			return read_moment(feed, property, line, &c->timing.end);
 		case ICAL_DURATION_PROPERTY:
 			return kind == ICAL_DURATION_VALUE &&
-				   to_duration(icalvalue_get_duration(value), &c->timing);
+				   to_duration(icalvalue_get_duration(value), line, &c->timing);
 		case ICAL_RECURRENCEID_PROPERTY:
 			return !icalproperty_get_first_parameter(property, ICAL_RANGE_PARAMETER) &&
 				   read_moment(feed, property, line, &c->replaces);
