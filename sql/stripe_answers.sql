@@ -29,6 +29,7 @@ UNION ALL SELECT try(404, error('invalid_request_error'));
 SELECT try(401, error('invalid_request_error', more => '{"message": "Invalid API Key provided: sk_test_key"}'))
 UNION ALL SELECT try(403, error('invalid_request_error'))
 UNION ALL SELECT try(429, error('invalid_request_error', 'rate_limit'), '{"retry-after": "90"}')
+UNION ALL SELECT try(400, error('invalid_request_error', 'rate_limit'))
 UNION ALL SELECT try(0, '', error => 'cannot_connect', was_sent => false)
 UNION ALL SELECT try(0, '', error => 'timeout', was_sent => false);
 

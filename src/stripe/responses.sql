@@ -4,7 +4,8 @@
 CREATE OR REPLACE FUNCTION stay_internal.judge_stripe_error(response stay_internal.http_response, error jsonb)
 RETURNS stay_internal.stripe_verdict LANGUAGE sql IMMUTABLE
 RETURN stay_internal.stripe_verdict(
-    CASE WHEN NOT response.was_sent OR response.status IN (401, 403, 429) THEN 'retry'
+    CASE WHEN NOT response.was_sent OR response.status IN (401, 403, 429)
+              OR response.status = 400 AND error ->> 'code' = 'rate_limit' THEN 'retry'
          WHEN response.status IN (400, 402, 404) AND error ->> 'type' IN ('card_error', 'invalid_request_error')
               AND error ->> 'code' IS DISTINCT FROM 'idempotency_key_in_use'
               AND response.headers ->> 'stripe-should-retry' IS DISTINCT FROM 'true' THEN 'failed'
