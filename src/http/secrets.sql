@@ -7,7 +7,7 @@ CREATE OR REPLACE FUNCTION stay_internal.secrets_match(a bytea, b bytea) RETURNS
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_secrets_match';
 
 -- Raises an error that keeps its statement out of the server's log.  A call that
--- takes a secret ends with: EXCEPTION WHEN OTHERS THEN refuse_quietly(SQLSTATE, SQLERRM).
+-- takes a secret ends with: EXCEPTION WHEN OTHERS OR query_canceled THEN refuse_quietly(SQLSTATE, SQLERRM).
 CREATE OR REPLACE FUNCTION stay_internal.refuse_quietly(state text, message text) RETURNS void
     LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_refuse_quietly';
 

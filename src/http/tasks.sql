@@ -67,7 +67,7 @@ BEGIN
         ON CONFLICT ON CONSTRAINT http_endpoint_pkey DO UPDATE
         SET method = excluded.method, url = excluded.url, headers = excluded.headers, timeout = excluded.timeout;
     END IF;
-EXCEPTION WHEN OTHERS THEN
+EXCEPTION WHEN OTHERS OR query_canceled THEN
     PERFORM stay_internal.refuse_quietly(SQLSTATE, SQLERRM);
 END
 $$;

@@ -95,7 +95,7 @@ BEGIN
         RAISE USING ERRCODE = 'ST001', MESSAGE = format('webhook "%s" does not exist', webhook);
     END IF;
     RETURN stay_internal.webhook_secret(new_key);
-EXCEPTION WHEN OTHERS THEN
+EXCEPTION WHEN OTHERS OR query_canceled THEN
     PERFORM stay_internal.refuse_quietly(SQLSTATE, SQLERRM);
     RETURN NULL;
 END
@@ -125,7 +125,7 @@ BEGIN
     ON CONFLICT ON CONSTRAINT webhook_pkey DO UPDATE SET url = excluded.url
     RETURNING w.key INTO key;
     RETURN CASE WHEN secret IS NULL THEN stay_internal.webhook_secret(key) ELSE stay.rotate_webhook_secret(webhook, secret) END;
-EXCEPTION WHEN OTHERS THEN
+EXCEPTION WHEN OTHERS OR query_canceled THEN
     PERFORM stay_internal.refuse_quietly(SQLSTATE, SQLERRM);
     RETURN NULL;
 END

@@ -40,7 +40,7 @@ BEGIN
     ON CONFLICT ON CONSTRAINT stripe_account_pkey DO UPDATE
     SET base_url = excluded.base_url, api_key = excluded.api_key, webhook_secret = excluded.webhook_secret;
     PERFORM stay_internal.set_http_kind(stay_internal.provider_task(provider), 'stripe');
-EXCEPTION WHEN OTHERS THEN
+EXCEPTION WHEN OTHERS OR query_canceled THEN
     PERFORM stay_internal.refuse_quietly(SQLSTATE, SQLERRM);
 END
 $$;

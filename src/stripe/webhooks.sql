@@ -61,7 +61,7 @@ BEGIN
         outcome := stay_internal.apply_stripe_event(e, object);
     END IF;
     RETURN ROW(outcome);
-EXCEPTION WHEN OTHERS THEN
+EXCEPTION WHEN OTHERS OR query_canceled THEN
     -- The body can have a payment's client secret.
     PERFORM stay_internal.refuse_quietly(SQLSTATE, SQLERRM);
     RETURN NULL;
