@@ -67,3 +67,9 @@ SELECT lines, matched, missing_in_ledger, missing_at_provider FROM stay.import_s
           UNION ALL SELECT 'refund_failure', * FROM (VALUES (4, 2, 30), (5, 3, 30), (12, 6, 110), (13, 6, 110)) f
          ) l (kind, n, payment, gross)), 'UTF8'), period => '[2027-01-10,2027-01-12)', expect => '{}');
 SELECT violations();
+
+-- Stay's own is pending, and someone clears its metadata.  It is still one refund.
+SELECT request(), pay(9, 'pm'), collect(9, 'pi_9'), (stay.refund('own', booking(9), 2000)).refund;
+SELECT request(), reply(200, refund('re_17', 'pi_9', 2000, 'pending'));
+SELECT dashboard('re_17', 'pi_9', 2000, 'pending'), refunds(9);
+SELECT dashboard('re_17', 'pi_9', 2000), refunds(9), books(9), violations();

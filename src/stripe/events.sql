@@ -11,12 +11,19 @@ COMMENT ON VIEW stay.stripe_events IS
 CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.stripe_events
     FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.receive_stripe_event.');
 
--- The operation that made an object, if it is this provider's.
+-- The operation that made an object, if it is this provider's.  A refund is also known
+-- by its id, or one whose metadata was edited would be recorded again as the dashboard's.
 CREATE OR REPLACE FUNCTION stay_internal.stripe_operation(provider text, object jsonb)
 RETURNS stay_internal.operation LANGUAGE sql STABLE
 RETURN (SELECT o FROM stay_internal.operation o
-        WHERE o.key = substring(object #>> '{metadata,stay_operation}' FROM '^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$')::uuid
-          AND o.provider = stripe_operation.provider AND stay_internal.is_stripe_object_of(o, object));
+        WHERE o.key = ANY (
+                  substring(object #>> '{metadata,stay_operation}' FROM '^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$')::uuid
+                  || ARRAY(SELECT r.key FROM stay_internal.charge c
+                           JOIN stay_internal.disbursement d ON d.booking_id = c.booking_id
+                           JOIN stay_internal.operation r ON r.disbursement_id = d.disbursement_id
+                           WHERE c.provider_ref = object ->> 'payment_intent' AND r.provider_ref = object ->> 'id'))
+          AND o.provider = stripe_operation.provider AND stay_internal.is_stripe_object_of(o, object)
+        ORDER BY o.provider_ref IS NULL LIMIT 1);
 
 CREATE OR REPLACE FUNCTION stay_internal.report_stripe_object(op stay_internal.operation, object jsonb)
 RETURNS void LANGUAGE plpgsql AS $$
