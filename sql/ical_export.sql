@@ -24,7 +24,7 @@ SELECT state FROM stay.confirm(booking(7), 'paid');
 SELECT stay.block(1, '[2027-01-01,2027-01-10)'), stay.block(1, '[2027-04-01,2027-04-03)'),
        stay.import_ical(1, 'a', feed(days(20, 23))), stay.import_ical(1, 'b', feed(days(22, 25)));
 SELECT first, until, summary, status, sequence FROM exported();
-SELECT array_agg(uid) AS uids, count(DISTINCT uid) AS events FROM exported() \gset
+SELECT array_agg(uid ORDER BY uid) AS uids, count(DISTINCT uid) AS events FROM exported() \gset
 \echo :events
 
 -- A source does not get its own nights, but gets those that another has too.
@@ -34,7 +34,7 @@ SELECT first, until FROM exported('a') WHERE first LIKE '2027032%';
 CALL at('2027-01-10 13:00+00');
 SELECT state FROM stay.respond(booking(7), true);
 SELECT first, until, status, sequence, stamp FROM exported() WHERE summary = 'Reserved';
-SELECT array_agg(uid) = :'uids' AS same_uids FROM exported();
+SELECT array_agg(uid ORDER BY uid) = :'uids' AS same_uids FROM exported();
 CALL at('2027-01-10 14:00+00');
 SELECT stay.export_ical(1) AS before \gset
 SELECT status FROM stay.alter_booking('longer', booking(7), '2027-03-12', '2027-03-16');
