@@ -74,9 +74,9 @@ $$;
 CREATE OR REPLACE FUNCTION stay_internal.keep_alteration(a stay_internal.alteration)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    IF (SELECT count(*) FROM unnest(stay_internal.added_nights(a)) r
-        WHERE NOT EXISTS (SELECT FROM stay_internal.occupancy o
-                          WHERE o.listing_id = a.listing_id AND o.check_out = upper(r) AND o.booking_id = a.booking_id)) > 0 THEN
+    IF EXISTS (SELECT FROM unnest(stay_internal.added_nights(a)) r
+               WHERE NOT EXISTS (SELECT FROM stay_internal.occupancy o WHERE o.listing_id = a.listing_id
+                                   AND o.check_out = upper(r) AND o.booking_id = a.booking_id)) THEN
         RETURN false;
     END IF;
     PERFORM stay_internal.keep_nights(a.listing_id, a.booking_id, upper(r), a.expires_at)

@@ -20,6 +20,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "core/fields.h"
 #include "http/http.h"
 #include "jobs/runner.h"
 #include "jobs/signals.h"
@@ -41,19 +42,11 @@ typedef struct Call
 
 PGDLLEXPORT void stay_http_worker_main(Datum unused);
 
-static Datum
-attribute(Datum row, const char *name, bool *isnull)
-{
-	return GetAttributeByName(DatumGetHeapTupleHeader(row), name, isnull);
-}
-
+/* A field of variable length, or NULL. */
 static void *
-pointer_attribute(Datum row, const char *name)
+pointer_field(HeapTupleHeader row, const char *name)
 {
-	bool isnull;
-	Datum value = attribute(row, name, &isnull);
-
-	return isnull ? NULL : PG_DETOAST_DATUM(value);
+	return field_is_null(row, name) ? NULL : PG_DETOAST_DATUM(field(row, name));
 }
 
 static void
@@ -63,23 +56,21 @@ start_call(Datum row, Oid type)
 		AllocSetContextCreate(TopMemoryContext, "stay request", ALLOCSET_SMALL_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Call *call = palloc(sizeof(Call));
-	bool isnull;
-	Datum asked;
+	HeapTupleHeader given, asked;
 	Request request;
 
 	*call = (Call){context, type, datumCopy(row, false, -1)};
-	asked = attribute(call->row, "request", &isnull);
-	request = (Request){
-		.method = text_to_cstring(pointer_attribute(asked, "method")),
-		.url = text_to_cstring(pointer_attribute(asked, "url")),
-		.headers = pointer_attribute(asked, "headers"),
-		.body = pointer_attribute(asked, "body"),
-		.max_bytes = DatumGetInt32(attribute(asked, "max_bytes", &isnull)),
-		.timeout_ms = DatumGetInt32(attribute(call->row, "timeout_ms", &isnull)),
-		.allowed = pointer_attribute(call->row, "allowed")};
+	given = DatumGetHeapTupleHeader(call->row);
+	asked = pointer_field(given, "request");
+	request = (Request){.method = field_string(asked, "method"),
+						.url = field_string(asked, "url"),
+						.headers = pointer_field(asked, "headers"),
+						.body = pointer_field(asked, "body"),
+						.max_bytes = DatumGetInt32(field(asked, "max_bytes")),
+						.timeout_ms = DatumGetInt32(field(given, "timeout_ms")),
+						.allowed = pointer_field(given, "allowed")};
 	transfer_start(&request, context, call);
-	call->load = load_add(text_to_cstring(
-		pointer_attribute(attribute(call->row, "job", &isnull), "task")));
+	call->load = load_add(field_string(pointer_field(given, "job"), "task"));
 	MemoryContextSwitchTo(caller);
 }
 

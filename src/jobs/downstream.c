@@ -24,11 +24,7 @@ set_permits(RowScan *gate, int32 permits, bool is_cut)
 {
 	Row row;
 
-	for (int i = 0; i < GATE_COL_COUNT; i++)
-	{
-		row.values[i] = scan_value(gate, i);
-		row.nulls[i] = scan_is_null(gate, i);
-	}
+	row_read(gate, &row);
 	row.values[GATE_COL_PERMITS] = Int32GetDatum(permits);
 	row.values[GATE_COL_CHANGED_AT] = TimestampTzGetDatum(clock_now());
 	if (is_cut)

@@ -62,8 +62,7 @@ enum
 	GATE_COL_MAX,
 	GATE_COL_WINDOW,
 	GATE_COL_CHANGED_AT,
-	GATE_COL_CUT_AT,
-	GATE_COL_COUNT
+	GATE_COL_CUT_AT
 };
 
 extern RowScan *gate_find(int32 id);

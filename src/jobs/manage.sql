@@ -70,7 +70,7 @@ BEGIN
         -- Attempts go on counting, so that none from before can finish it.  It joins
         -- the lane of retries (see job.h), so that the retry budget spreads a crowd.
         letter.spent_attempts := letter.attempt;
-        letter.deadline := stay.now() + extract(epoch FROM t.deadline) * interval '1 second';
+        letter.deadline := stay.now() + stay_internal.elapsed(t.deadline);
         letter.run_at := stay.now();
         letter.due := stay.now();
         letter.lane := (t.task_id::bigint << 19) | (letter.region_id << 3) | 5;

@@ -5,11 +5,8 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "catalog/namespace.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_extension.h"
-#include "catalog/pg_proc.h"
-#include "catalog/pg_type.h"
 #include "commands/extension.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
@@ -21,7 +18,6 @@
 #include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
-#include "utils/syscache.h"
 #include "utils/wait_event.h"
 
 #include "core/errors.h"
@@ -108,15 +104,7 @@ end_step(const Runner *runner)
 static void
 call_internal(const char *name, const Runner *runner)
 {
-	const Oid types[] = {TEXTOID, TEXTOID, TEXTOID};
-	Oid function =
-		GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
-						PointerGetDatum(buildoidvector(types, lengthof(types))),
-						ObjectIdGetDatum(get_namespace_oid("stay_internal", false)));
-
-	if (!OidIsValid(function))
-		elog(ERROR, "function stay_internal.%s is missing", name);
-	OidFunctionCall3Coll(function, DEFAULT_COLLATION_OID,
+	OidFunctionCall3Coll(internal_function(name), DEFAULT_COLLATION_OID,
 						 CStringGetTextDatum(GetUserNameFromId(GetUserId(), false)),
 						 CStringGetTextDatum(runner->name),
 						 CStringGetTextDatum(runner->region ? runner->region : ""));

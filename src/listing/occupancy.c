@@ -8,8 +8,7 @@
  */
 #include "postgres.h"
 
-#include "executor/executor.h"
-
+#include "core/fields.h"
 #include "listing/changes.h"
 #include "listing/rules.h"
 #include "nightset/nightset.h"
@@ -242,15 +241,12 @@ Datum
 stay_occupancy_changed(PG_FUNCTION_ARGS)
 {
 	HeapTupleHeader row = PG_GETARG_HEAPTUPLEHEADER(0);
-	bool isnull;
-	Occupancy occupancy = {
-		.nights = {DatumGetDateADT(GetAttributeByName(row, "check_in", &isnull)),
-				   DatumGetDateADT(GetAttributeByName(row, "check_out", &isnull))},
-		.prep_nights = DatumGetInt32(GetAttributeByName(row, "prep_nights", &isnull))};
+	Occupancy occupancy = {.nights = {DatumGetDateADT(field(row, "check_in")),
+									  DatumGetDateADT(field(row, "check_out"))},
+						   .prep_nights = DatumGetInt32(field(row, "prep_nights"))};
 
 	writes_begin();
-	log_occupancy_of(DatumGetInt64(GetAttributeByName(row, "listing_id", &isnull)),
-					 &occupancy);
+	log_occupancy_of(field_int64(row, "listing_id"), &occupancy);
 	writes_end();
 	PG_RETURN_VOID();
 }
