@@ -37,3 +37,10 @@ SELECT stay.swipe(1, 299, true);
 RESET ROLE;
 SET stay.clock = '2027-01-10 13:00+00';
 SELECT deal(1, 2);
+
+-- A stack that is short from the start queues a rebuild too.
+CALL work();
+SELECT count(stay.save_profile(id, 100, 0, '2000-01-01', 'x', '{x}')) FROM generate_series(1001, 1004) id;
+TABLE queued;
+SELECT deal(1001, 1);
+TABLE queued;

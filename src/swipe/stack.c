@@ -48,7 +48,6 @@ typedef struct Stack
 	Row row; /* as it will be written, but for these */
 	int dealt;
 	Numbers cards;
-	bool is_new;
 	Dealer *dealer;
 } Stack;
 
@@ -114,7 +113,6 @@ stack_open(Stack *stack, int64 profile_id)
 	row_read(stack->scan, &stack->row);
 	stack->dealt = DatumGetInt32(stack->row.values[COL_DEALT]);
 	stack->cards = read_numbers(stack->row.values[COL_CARDS], 0);
-	stack->is_new = false;
 	stack->dealer = dealer_open(profile_id);
 
 	if (stack->row.nulls[COL_BUILT_AT] ||
@@ -181,7 +179,6 @@ build(Stack *stack, bool redeal)
 
 	stack->cards = (Numbers){count, cards};
 	stack->dealt = 0;
-	stack->is_new = true;
 	set_to_now(stack, COL_BUILT_AT);
 	stack->row.values[COL_CARDS] = numbers_array(cards, count, INT8OID);
 	stack->row.values[COL_SHOWN] =
@@ -252,9 +249,7 @@ stay_next_profiles(PG_FUNCTION_ARGS)
 	}
 	stack_close(&stack);
 
-	/* A job would find no more than a build that has just come up short. */
-	if (is_active && is_low(&stack) &&
-		(!stack.is_new || stack.cards.count == STACK_SIZE))
+	if (is_active && is_low(&stack))
 		stack_request_refresh(id);
 	writes_end();
 	return (Datum) 0;
