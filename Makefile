@@ -3,11 +3,11 @@ quote = '$(subst ','\'',$1)'
 ROOT := $(call quote,$(shell dirname -- $(call quote,$(strip $(MAKEFILE_LIST)))))
 
 EXTENSION = stay
-EXTVERSION = 0.1.0
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ROOT)/stay.control)
 
 # Lowest first: a module uses only those before it.
-STAY_MODULES = core nightset bloom money ledger jobs http listing booking payments \
-	reconciliation sandbox stripe sync search swipe ops reports workflows
+STAY_MODULES = core nightset bloom money ledger jobs http risk listing booking payments \
+	reconciliation accounting sandbox stripe sync activity embedding ranking search pricing trust swipe support moving ops reports workflows
 
 # Each module.mk adds its SQL files to SQL, in order.  A *.ddl.sql file runs
 # once, at install; the others can run again, as an upgrade does.  Privileges
@@ -15,11 +15,14 @@ STAY_MODULES = core nightset bloom money ledger jobs http listing booking paymen
 -include $(STAY_MODULES:%=src/%/module.mk)
 SQL += $(wildcard $(STAY_MODULES:%=src/%/access.sql))
 
+# src/updates/VERSION.sql leads from that version to the next.
+EARLIER := $(shell printf '%s\n' $(basename $(notdir $(wildcard src/updates/*.sql))) | sort -V)
+
 MODULE_big = stay
-OBJS = $(patsubst %.c,%.o,$(wildcard $(STAY_MODULES:%=src/%/*.c)))
-DATA_built = stay--$(EXTVERSION).sql
+OBJS = $(patsubst %.c,%.o,$(wildcard $(STAY_MODULES:%=src/%/*.c)) $(TEST_SOURCES))
+DATA_built = stay--$(EXTVERSION).sql $(EARLIER:%=stay--%--$(EXTVERSION).sql)
 PG_CPPFLAGS = -Isrc
-SHLIB_LINK = -lcurl -lical -licui18n -lz -lm
+SHLIB_LINK = -lcurl -lical -licui18n -licuuc -lz -lm
 EXTRA_CLEAN = build
 
 # DATA is the demo's folder to users, but a list of files to PGXS.
@@ -45,12 +48,35 @@ $(OBJS): $(wildcard src/*/*.h)
 stay--$(EXTVERSION).sql: $(SQL) $(wildcard src/*/module.mk)
 	cat $(SQL) > $@
 
-.PHONY: test lint bench reference simulation demo psql replay
-test lint bench reference simulation:
+# An update is one step from any version: the changes since, then all that can run again.
+stay--%--$(EXTVERSION).sql: $(EARLIER:%=src/updates/%.sql) $(SQL) $(wildcard src/*/module.mk)
+	printf '%s\n' '\echo Use "ALTER EXTENSION stay UPDATE" to load this file. \quit' | cat - \
+		$$(printf 'src/updates/%s.sql\n' $(EARLIER) | sed -n '\,/$*.sql,,$$p') \
+		$(filter-out %.ddl.sql,$(SQL)) > $@
+
+.PHONY: dist deb api test-install test-upgrade test-versions
+dist deb api test-install test-upgrade:
+	@PG_CONFIG=$(call quote,$(PG_CONFIG)) $(ROOT)/scripts/$@.sh
+
+VERSIONS = 15 18
+test-versions:
+	@status=0; for major in $(VERSIONS); do \
+		PG_CONFIG=$(call quote,$(PG_CONFIG)) POSTGRES=$$major $(ROOT)/scripts/test.sh $(ONLY) || status=1; \
+	done; exit $$status
+
+.PHONY: test lint bench reference simulation market torture demo psql web replay
+test lint bench reference simulation market torture:
 	@PG_CONFIG=$(call quote,$(PG_CONFIG)) $(ROOT)/scripts/$@.sh $(ONLY)
 
+.PHONY: sanitize fuzz
+sanitize:
+	@PG_CONFIG=$(call quote,$(PG_CONFIG)) $(ROOT)/scripts/test.sh --sanitize $(ONLY)
+
+fuzz:
+	@PG_CONFIG=$(call quote,$(PG_CONFIG)) $(ROOT)/scripts/fuzz.sh $(ONLY)
+
 # After -C, PWD is still the folder in which make was called.
-demo psql:
+demo psql web:
 	@PG_CONFIG=$(call quote,$(PG_CONFIG)) CALLED_FROM=$(call quote,$(value PWD)) \
 		$(ROOT)/scripts/demo.sh $@ $(call quote,$(DEMO_DATA))
 

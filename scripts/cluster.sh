@@ -18,6 +18,8 @@ unset MAKEFLAGS MAKELEVEL MFLAGS DATA
 export LC_ALL=C.UTF-8
 
 make_options=()
+build_suffix='' test_sources=() server_environment=() # see sanitizers.sh
+prefix='' bindir=''
 
 umask 022
 scratch=$(mktemp -d -t stay.XXXXXX)
@@ -47,33 +49,46 @@ quietly() {
 	}
 }
 
-# Builds a copy of the source, under build/ when that can be written, and
-# installs it in the private installation.
-install_stay() {
-	local prefix=$scratch/install bindir dir
+# Makes the private installation, $prefix, without any stay that the machine has.
+copy_postgres() {
+	local dir
 
 	# Before PATH leads to the copy.
 	PG_CONFIG=$(command -v "$PG_CONFIG") ||
 		die "pg_config was not found: install PostgreSQL 15 to 18 and PostGIS, or set PG_CONFIG"
-	build=$root/build/$("$PG_CONFIG" --version | cut -d' ' -f2)
+	prefix=$scratch/install bindir=$("$PG_CONFIG" --bindir)
+	for dir in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
+		mkdir -p "$prefix$dir"
+		cp -rsf "$dir/." "$prefix$dir"
+		rm -f "$prefix$dir"/{stay.so,extension/stay.control,extension/stay--*.sql}
+	done
+	mkdir -p "$prefix$bindir"
+	cp -r "$bindir/." "$prefix$bindir"
+	[[ $("$prefix$bindir/pg_config" --sharedir) != "$("$PG_CONFIG" --sharedir)" ]] ||
+		die "a copy of the PostgreSQL in $bindir does not find its own files, so it cannot be made private"
+}
+
+# Builds the source in one folder, and installs it under another.
+make_install() {
+	make -s -C "$1" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" with_llvm=no DESTDIR="$2" \
+		"${make_options[@]}" install >&2
+}
+
+# Builds a copy of the source, under build/ when that can be written, and
+# installs it in the private installation, which it makes if there is none.
+install_stay() {
+	[[ -n $bindir ]] || copy_postgres
+	build=$root/build/$("$PG_CONFIG" --version | cut -d' ' -f2)$build_suffix
 	if ! mkdir -p "$build" 2>/dev/null || [[ ! -w $build ]]; then
 		build=$scratch/build
 		mkdir "$build"
 	fi
 
-	bindir=$("$PG_CONFIG" --bindir)
-	for dir in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
-		mkdir -p "$prefix$dir"
-		cp -rsf "$dir/." "$prefix$dir"
-	done
-	mkdir -p "$prefix$bindir"
-	cp -r "$bindir/." "$prefix$bindir"
-
 	say "building stay"
-	(cd "$root" && find Makefile stay.control src -type f ! -name '*.o' ! -name '*.bc' \
+	(cd "$root" && find Makefile stay.control src "${test_sources[@]}" -type f ! -name '*.o' ! -name '*.bc' \
 		-exec cp -pu --parents -t "$build" {} +)
-	make -s -C "$build" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" with_llvm=no DESTDIR="$prefix" \
-		"${make_options[@]}" install >&2 || return
+	(cd "$build" && for file in src/*/*.{c,h,sql,mk}; do [[ -e $root/$file ]] || rm -f "$file"; done)
+	make_install "$build" "$prefix" || return
 	PATH=$prefix$bindir:$PATH
 }
 
@@ -84,7 +99,7 @@ start_cluster() {
 	quietly as_owner initdb --no-sync --auth=trust --username=postgres data
 	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$scratch'" \
 		"port = 5432" "timezone = 'UTC'" "$@" >>"$scratch/data/postgresql.conf"
-	quietly as_owner setsid pg_ctl start --wait -D data -l server.log || {
+	quietly as_owner setsid env "${server_environment[@]}" pg_ctl start --wait -D data -l server.log || {
 		cat "$scratch/server.log" >&2
 		return 1
 	}
@@ -97,11 +112,20 @@ create_database() {
 	quietly psql -X -d "$1" -c 'CREATE EXTENSION stay CASCADE'
 }
 
+# Runs prove on a TAP test that has been copied to the scratch folder, with test/lib.
+prove_as_owner() {
+	local tests
+	tests=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
+	as_owner env -u PGUSER TESTDIR="$scratch" TESTDATADIR="$scratch/tmp_check" \
+		TESTLOGDIR="$scratch/tmp_check/log" TMPDIR="$scratch" PG_REGRESS="$tests/regress/pg_regress" \
+		prove -I "$tests/perl" -I test/lib "$@"
+}
+
 # Also stops the servers of a TAP test that was interrupted.
 remove_cluster() {
 	local pid_file
 	trap '' INT TERM HUP
-	for pid_file in "$scratch"/{data,tmp_check/*/pgdata}/postmaster.pid; do
+	for pid_file in "$scratch"/{data,standby,tmp_check/*/pgdata}/postmaster.pid; do
 		if [[ -f $pid_file ]]; then
 			as_owner pg_ctl stop --silent --mode=immediate -D "${pid_file%/*}" || true
 		fi

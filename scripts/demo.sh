@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# demo.sh demo|psql [FOLDER]
+# demo.sh demo|psql|web [FOLDER]
 #
 # Loads a city into a throwaway server and books a stay there; "psql" then opens
-# a shell.  FOLDER has Inside Airbnb's files, and without it the city is
-# generated.  CURRENCY and TIME_ZONE give what the files do not say.
+# a shell.  "web" serves the storefront on the city instead.  FOLDER has Inside
+# Airbnb's files, and without it the city is generated.  CURRENCY and TIME_ZONE
+# give what the files do not say.
 set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
+# shellcheck source=scripts/storefront.sh
+. "$root/scripts/storefront.sh"
 
 mode=$1 data=${2:-}
 
@@ -40,9 +43,14 @@ take_files() {
 }
 
 if [[ -n $data ]]; then take_files; fi
-# shellcheck disable=SC2119 # it needs no more than a build does
 need_packages
 install_stay
+if [[ $mode == web ]]; then
+	say "building the storefront"
+	need_node
+	install_storefront "$build/storefront"
+	quietly npm run build --prefix "$build/storefront"
+fi
 start_cluster 'fsync = off' 'jit = off' 'max_wal_size = 4GB'
 say "CREATE EXTENSION stay CASCADE"
 create_database demo
@@ -61,9 +69,14 @@ else
 	sql -f "$root/docs/examples/city.sql"
 fi
 
-steps=(-v currency="${CURRENCY:-}" -v time_zone="${TIME_ZONE:-}"
-	-f "$root/scripts/demo_settings.sql" -f "$root/docs/examples/demo.sql")
-if [[ $mode == demo ]]; then
+settings=(-v currency="${CURRENCY:-}" -v time_zone="${TIME_ZONE:-}" -f "$root/scripts/demo_settings.sql")
+steps=("${settings[@]}" -f "$root/docs/examples/demo.sql")
+if [[ $mode == web ]]; then
+	sql "${settings[@]}" -o /dev/null -f "$root/scripts/web.sql" || die "the import failed"
+	say "stay.clock is fixed at $(sql -Atc 'SHOW stay.clock'), where the calendar starts"
+	say "Ctrl-C stops the storefront, and discards its data"
+	PGUSER=storefront node "$build/storefront/dist/server.js"
+elif [[ $mode == demo ]]; then
 	sql "${steps[@]}" || die "the demo failed"
 	say "done; make psql, with the same arguments, opens a shell on this data"
 else

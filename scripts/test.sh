@@ -1,13 +1,30 @@
 #!/usr/bin/env bash
 # Runs the regression, isolation and TAP tests, each in a database of its own.
 # With arguments, runs the tests whose paths contain one of them.
+# POSTGRES names a major version to run them on.
+# With --sanitize first, leaves out the TAP tests and runs the others under sanitizers.
 set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
+# shellcheck source=scripts/conda.sh
+. "$root/scripts/conda.sh"
 
-need_packages openssl libipc-run-perl python3-psycopg python3-xxhash postgresql-@-cron
+need_packages openssl libipc-run-perl python3-psycopg python3-xgboost python3-xxhash postgresql-@-cron \
+	postgresql-@-plproxy pgbouncer
 hash npm 2>/dev/null || need_packages npm
-install_stay
+hash chromium 2>/dev/null || need_packages chromium
+[[ -z ${POSTGRES:-} ]] || use_postgres "$POSTGRES"
+
+sanitized=false
+if [[ ${1-} == --sanitize ]]; then
+	sanitized=true
+	shift
+	# shellcheck source=scripts/sanitizers.sh
+	. "$root/scripts/sanitizers.sh"
+	install_sanitized sanitize test/sanitize/planted.c
+else
+	install_stay
+fi
 
 pgxs_tests=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
 results=$build/results
@@ -16,7 +33,7 @@ mkdir "$results"
 
 # TAP tests start servers, so they run as the server's owner, who may not be
 # able to read the checkout.  Those that read real files skip without them.
-cp -r "$root"/{Makefile,stay.control,docs,scripts,src,test} "$scratch"
+cp -r "$root"/{Makefile,README.md,stay.control,docs,scripts,src,test} "$scratch"
 real_data=${STAY_DATA:-$root/../shared/data}
 if [[ -d $real_data ]]; then
 	cp -rL --no-preserve=mode "$real_data" "$scratch/real_data"
@@ -24,6 +41,7 @@ fi
 
 start_cluster 'fsync = off'
 create_database fresh
+if $sanitized; then check_planted_faults; fi
 
 # Runs a test with pg_regress or its isolation twin: program, folder, name.
 run_against_expected() {
@@ -34,6 +52,10 @@ run_against_expected() {
 	if ((status != 0)); then
 		cat "$results/regression.diffs" 2>/dev/null || cat "$results/$3.log"
 	fi
+	if $sanitized; then
+		take_reports || status=1
+		wait_for_server
+	fi
 	dropdb --force regression
 	return "$status"
 }
@@ -41,15 +63,12 @@ run_against_expected() {
 run_tap() {
 	local status=0 name
 	name=$(basename "$1" .pl)
-	as_owner env -u PGUSER TESTDIR="$scratch" TESTDATADIR="$scratch/tmp_check" \
-		TESTLOGDIR="$scratch/tmp_check/log" TMPDIR="$scratch" STAY_DATA="$scratch/real_data" \
-		PG_REGRESS="$pgxs_tests/regress/pg_regress" \
-		prove -I "$pgxs_tests/perl" -I test/lib "$1" >"$results/$name.log" 2>&1 || status=$?
+	STAY_DATA=$scratch/real_data prove_as_owner "$1" >"$results/$name.log" 2>&1 || status=$?
 	cp "$scratch/tmp_check/log/"*"$name"* "$results" 2>/dev/null || true
 	if ((status != 0)); then
 		cat "$results/$name.log"
 		tail -n 20 "$results/regress_log_$name"
-	elif grep -q 'skipped: ' "$results/$name.log"; then
+	elif grep 'skipped: ' "$results/$name.log"; then
 		return 77
 	fi
 	return "$status"
@@ -63,21 +82,44 @@ run_test() {
 	esac
 }
 
-passed=0 failed=0
-cd "$root"
-shopt -s nullglob
-for test in sql/*.sql test/specs/*.spec test/t/*.pl; do
-	grep -qF "$(printf '%s\n' "$@")" <<<"$test" || continue
-	status=0 started=$SECONDS
-	run_test "$test" || status=$?
-	case $status in
-	0) verdict=ok passed=$((passed + 1)) ;;
-	77) verdict=skipped ;;
-	*) verdict=FAILED failed=$((failed + 1)) ;;
-	esac
-	printf '%-8s %-44s %3d s\n' "$verdict" "$test" $((SECONDS - started))
-done
+# Runs tests one after another, and prints what each had to say in one piece.
+run_tests() {
+	local test output status started verdict
+	for test; do
+		status=0 started=$SECONDS
+		output=$(run_test "$test") || status=$?
+		case $status in
+		0) verdict=ok ;;
+		77) verdict=skipped ;;
+		*) verdict=FAILED ;;
+		esac
+		echo "$verdict" >>"$scratch/verdicts"
+		printf '%s%-8s %-44s %3d s\n' "${output:+$output$'\n'}" "$verdict" "$test" $((SECONDS - started))
+	done
+}
 
+# Prints those of the files that the script's arguments ask for.
+words=$(printf '%s\n' "$@")
+chosen() {
+	printf '%s\n' "$@" | grep -F "$words" || true
+}
+
+cd "$root"
+mapfile -t sharing < <(chosen sql/*.sql test/specs/*.spec)
+mapfile -t apart < <($sanitized || chosen test/t/*.pl)
+: >"$scratch/verdicts"
+
+# Tests on one server would see each other's roles and snapshots, so they take
+# turns.  A TAP test has servers of its own, and spends much of its time waiting.
+run_tests "${sharing[@]}" &
+for test in "${apart[@]}"; do
+	(($(jobs -rp | wc -l) <= $(nproc))) || wait -n
+	run_tests "$test" &
+done
+wait
+
+passed=$(grep -cx ok "$scratch/verdicts") || true
+failed=$(grep -cx FAILED "$scratch/verdicts") || true
 if ((failed > 0)) && [[ $results != "$scratch"/* ]]; then
 	cp "$scratch/server.log" "$results"
 	say "output and logs are in $results"

@@ -5,7 +5,7 @@ CREATE ROLE regress_web IN ROLE stay_app;
 GRANT CREATE ON SCHEMA public TO regress_author;
 CREATE VIEW outcomes AS
 SELECT job_id, state, attempt, error FROM stay.jobs WHERE task NOT LIKE 'stay.%' ORDER BY job_id;
-SELECT stay.pause_jobs('stay.canary');
+SELECT stay.pause_jobs('stay.canary'), stay.pause_jobs('stay.check_changes');
 
 -- The handler runs its payload.
 SET ROLE regress_author;

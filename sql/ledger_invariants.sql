@@ -8,7 +8,7 @@ SELECT stay.open_account('bank', 'USD'), stay.open_account('ann', 'USD', false),
 SELECT stay.transfer('fund', 'bank', 'ann', 500, 'USD');
 SELECT count(stay.transfer('k' || i, 'bob', 'bank', 1, 'USD')) FROM generate_series(1, 1100) i;
 SELECT stay_internal.checkpoint_balances();
-SELECT count(*) FROM stay_internal.check_ledger();
+SELECT count(*) FROM stay.check_invariants();
 
 ALTER TABLE stay_internal.entry DISABLE TRIGGER ALL;
 ALTER TABLE stay_internal.ledger_transaction DISABLE TRIGGER ALL;
@@ -19,7 +19,7 @@ CREATE FUNCTION findings(damage text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE damage;
     RETURN QUERY SELECT concat_ws(': ', invariant, subject, detail)
-                 FROM stay_internal.check_ledger() ORDER BY 1;
+                 FROM stay.check_invariants() ORDER BY 1;
     RAISE no_data_found;
 EXCEPTION WHEN no_data_found THEN
 END

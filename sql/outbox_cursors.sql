@@ -33,3 +33,14 @@ SELECT stay.acknowledge_events('all', '{3}');
 SET ROLE stay_app;
 SELECT stay.acknowledge_events('all', '{3}');
 SELECT stay.drop_cursor('all');
+
+-- An erasure can delete an event that has been read.  The rest of the batch is still acknowledged.
+RESET ROLE;
+SELECT stay.create_cursor('erased'), stay.configure('swipe_events', 'on');
+SELECT count(stay.save_profile(i, 0, 0, '1990-01-01', 'x', '{x}')) FROM generate_series(1, 3) i;
+SELECT (stay.swipe(1, i, true)).outcome FROM generate_series(2, 3) i;
+SELECT array_agg(event_id) AS batch FROM stay.read_events('erased') \gset
+SELECT stay.erase_profile(2);
+DO $$ BEGIN WHILE stay.tick() > 0 LOOP END LOOP; END $$;
+SELECT cardinality(:'batch'::bigint[]) AS two, stay.acknowledge_events('erased', :'batch') AS one;
+SELECT name FROM stay.read_events('erased');

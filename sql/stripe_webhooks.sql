@@ -67,7 +67,11 @@ SELECT c.outcome FROM stay.hold('k', 1, 9, '2027-09-01', '2027-09-02') h, stay.c
 SELECT hook('evt_a', 'payment_intent.succeeded', intent('pi_x', 'succeeded', '{"metadata": {"stay_operation": "nonsense"}}', 500)),
        hook('evt_b', 'payment_intent.succeeded', replace(intent('pi_copy', 'succeeded'), 'KEY', :'authorization')),
        dashboard('re_x', 'pi_x', 500, more => '{"currency": "zzz"}'), dashboard('re_app', 'pi_app', 100),
-       hook('evt_c', 'charge.dispute.created', object('dispute', 'du_1', 'needs_response', 10000, '{"payment_intent": "pi_1"}'));
+       hook('evt_c', 'charge.dispute.created', object('dispute', 'du_1', 'needs_response', 10000, '{"payment_intent": "pi_x"}'));
 SELECT event_id, type, object_id, payment_ref, amount, currency FROM stay.stripe_events WHERE status = 'unmatched'
 ORDER BY event_id COLLATE "C";
 SELECT held_by('stripe'), violations();
+
+-- A balance transaction whose amount is no number, or beyond any sum, moved nothing.
+SELECT hook('evt_odd' || n, 'charge.dispute.closed', object('dispute', 'du_2', 'lost', 500, jsonb_build_object('balance_transactions', moved)))
+FROM unnest(ARRAY['[{"amount": [-1]}]', '[{"amount": -9e131071}, {"amount": -9e131071}, {"amount": 1}]']::jsonb[]) WITH ORDINALITY m (moved, n);

@@ -57,19 +57,19 @@ FROM (SELECT x - size AS west, y - size AS south, x + size AS east, y + size AS 
      LATERAL (SELECT s.listing_id
               FROM stay.search(ST_MakeEnvelope(west, south, east, north, 4326), check_in, check_out,
                                guests => 2, page_size => 8) WITH ORDINALITY s
-              JOIN stay.listings l USING (listing_id)
-              WHERE l.instant_book ORDER BY s.ordinality LIMIT 1) r
+              WHERE s.instant_book ORDER BY s.ordinality LIMIT 1) r
 LIMIT 1;
 SELECT count(*) AS examples FROM example \gset
 CALL pg_temp.expect(:examples = 1, 'a search to find an instant-book listing that is free for two guests');
-SELECT *, daterange(month, (month + interval '1 month')::date) AS nights FROM example \gset
+SELECT *, daterange(month, (month + interval '1 month')::date) AS nights, check_out - check_in AS length,
+       greatest(month + interval '1 month', check_out)::date AS next_month
+FROM example \gset
 
 \echo '== Search a map window. Prices are exact totals, in minor units such as cents.'
 :show
-SELECT listing_id, left(title, 30) AS title, instant_book, total, s.currency, matches
+SELECT listing_id, left(title, 30) AS title, instant_book, total, currency, matches
 FROM stay.search(ST_MakeEnvelope(:west, :south, :east, :north, 4326),
-                 :'check_in', :'check_out', guests => 2, page_size => 8) WITH ORDINALITY s
-JOIN stay.listings USING (listing_id) ORDER BY ordinality;
+                 :'check_in', :'check_out', guests => 2, page_size => 8);
 :hide
 SELECT s.total, s.matches,
        (SELECT count(*) FROM stay.listings l, stay.quote(l.listing_id, :'check_in', :'check_out', 2) q
@@ -78,6 +78,18 @@ SELECT s.total, s.matches,
 FROM stay.search(ST_MakeEnvelope(:west, :south, :east, :north, 4326), :'check_in', :'check_out', 2) s
 WHERE s.listing_id = :listing_id \gset
 CALL pg_temp.expect(:matches = :quoted, 'search to match as many listings as quote accepts');
+
+\echo '== Or any Friday of that month: each listing once, with its cheapest stay, by the true total.'
+:show
+SELECT listing_id, check_in, check_out, total, matches
+FROM stay.search(ST_MakeEnvelope(:west, :south, :east, :north, 4326), :'month', :'next_month', guests => 2,
+                 nights => :length, arrival_days => '{5}', order_by => 'total', page_size => 5);
+:hide
+SELECT count(*) AS found, bool_and(s.total = q.total) AS exact
+FROM stay.search(ST_MakeEnvelope(:west, :south, :east, :north, 4326), :'month', :'next_month', guests => 2,
+                 nights => :length, arrival_days => '{5}', order_by => 'total', page_size => 5) s,
+     stay.quote(s.listing_id, s.check_in, s.check_out, 2) q \gset
+CALL pg_temp.expect(:found > 0 AND :'exact', 'stays, at the prices of their quotes');
 
 \echo '== Quote the first result that can be booked instantly.'
 :show
@@ -116,6 +128,13 @@ SELECT * FROM stay.hold('checkout-2', :listing_id, 8, :'check_in', :'check_out')
 :hide
 \gset rival_
 CALL pg_temp.expect(:'rival_outcome' = 'unavailable', 'the rival to be refused');
+
+\echo '== Similar listings are free on those dates.'
+:show
+SELECT listing_id, left(title, 30) AS title, round(distance_km::numeric, 1) AS km, total
+FROM stay.similar_listings(:listing_id, :'check_in', :'check_out', how_many => 3) WITH ORDINALITY
+JOIN stay.listings USING (listing_id) ORDER BY ordinality;
+:hide
 
 \echo '== Guest 7 has paid, so confirm the booking.'
 :show
@@ -170,6 +189,15 @@ SELECT state, status FROM stay.bookings, stay.payment_status(booking_id) WHERE g
 \gset paid_
 CALL pg_temp.expect(:'paid_state' = 'confirmed', 'the sandbox to pay for the booking');
 SELECT host_id, check_out + 2 AS later FROM stay.bookings WHERE guest_id = 8 \gset
+
+\echo '== The host asks what to charge in the week after. Each reason is a factor, where 1 is the usual.'
+:show
+SELECT * FROM stay.set_pricing(:listing_id);
+SELECT night, to_char(night, 'Dy') AS day, price, suggested_price, reasons -> 'local_demand' AS local_demand,
+       reasons -> 'weekday' AS weekday, reasons -> 'neighbours_prices' AS neighbours, reasons -> 'lead_time' AS lead_time
+FROM stay.price_suggestions(:listing_id, daterange(:'check_out', date :'check_out' + 7));
+:hide
+CALL pg_temp.expect(:ROW_COUNT = 7, 'a suggested price for each night');
 
 \echo '== After the stay the host is paid, and the provider is left with the fees.'
 :show

@@ -39,7 +39,7 @@ def lookup(op: Row) -> Row:
 
 
 def main(provider: str, poll_seconds: str = "1") -> None:
-    with psycopg.connect(autocommit=True, row_factory=dict_row) as db:
+    with psycopg.connect(autocommit=True, prepare_threshold=None, row_factory=dict_row) as db:
         while True:
             op = db.execute("SELECT * FROM stay.claim_operations('py', %s)", (provider,)).fetchone()
             if op is None:

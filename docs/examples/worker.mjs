@@ -2,6 +2,7 @@
 //
 // It connects as the PG* variables say, with a role in stay_worker.  If the
 // connection breaks it exits, to be restarted; its job returns when the lease ends.
+// Behind a pooler in transaction mode, set NO_LISTEN.
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
@@ -35,7 +36,7 @@ async function main(task, pollSeconds = 5) {
 
   db.on('notification', ({ payload }) => payload === task && notified.abort());
   await db.connect();
-  await db.query('LISTEN stay_jobs');
+  if (!process.env.NO_LISTEN) await db.query('LISTEN stay_jobs');
   for (;;) {
     notified = new AbortController();
     const [job] = (await db.query(CLAIM, [worker, task])).rows;

@@ -2,6 +2,7 @@
 
 It connects as libpq's PG* variables say, with a role in stay_worker.  If the
 connection breaks it exits, to be restarted; its job returns when the lease ends.
+Behind a pooler in transaction mode, set NO_LISTEN.
 """
 import os
 import select
@@ -43,9 +44,10 @@ def main(task: str, poll_seconds: str = "5") -> None:
     worker = f"{socket.gethostname()}:{os.getpid()}"
     notified = threading.Event()
 
-    with psycopg.connect(autocommit=True) as db:
+    with psycopg.connect(autocommit=True, prepare_threshold=None) as db:
         db.add_notify_handler(lambda notice: notified.set())
-        db.execute("LISTEN stay_jobs")
+        if not os.environ.get("NO_LISTEN"):
+            db.execute("LISTEN stay_jobs")
         while True:
             notified.clear()
             if job := db.execute(CLAIM, (worker, task)).fetchone():

@@ -143,7 +143,10 @@ stay_bloom_agg_combine(PG_FUNCTION_ARGS)
 			state = new_state(aggregate_context(fcinfo), other->shape);
 		check_same_shape(state->shape, other->shape);
 		for (Size i = 0; i < other->count; i++)
+		{
+			CHECK_FOR_INTERRUPTS();
 			add_hash(state, other->hashes[i]);
+		}
 	}
 	if (state == NULL)
 		PG_RETURN_NULL();

@@ -10,6 +10,7 @@
 #include "common/base64.h"
 #include "fmgr.h"
 #include "libpq/pqformat.h"
+#include "miscadmin.h"
 #include "parser/scansup.h"
 #include "port/pg_bswap.h"
 
@@ -66,8 +67,11 @@ read_text(const char *text, bytea **stored)
 	void *data;
 
 	for (; *text; text++)
+	{
+		CHECK_FOR_INTERRUPTS();
 		if (!scanner_isspace(*text))
 			digits[count++] = *text;
+	}
 	if (count > pg_b64_enc_len(BLOOM_MAX_BYTES + CHECKSUM_BYTES))
 		return "It is too large.";
 

@@ -14,18 +14,25 @@ CREATE OR REPLACE FUNCTION stay_internal.awaits_host(b stay_internal.booking)
 RETURNS boolean LANGUAGE sql IMMUTABLE RETURN NOT b.instant_book AND b.accepted_at IS NULL;
 
 -- Secures a booking's nights until a new expiry, or for good.  An expired hold
--- gets them back if they are still free, and the first is not past.  One that a
--- provider has kept waiting has until the second begins.
+-- gets them back if they are still free, the first is not past and its coupon has
+-- a use left.  One that a provider has kept waiting has until the second begins.
 CREATE OR REPLACE FUNCTION stay_internal.secure_nights(b stay_internal.booking, expires_at timestamptz)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     IF b.expires_at <= stay.now() AND b.check_in < stay_internal.today(b.time_zone)
        OR b.time_left IS NOT NULL AND stay_internal.night_begins(b, b.check_in + 1) <= stay.now() THEN
         RETURN false;
-    ELSIF stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, expires_at) THEN
+    ELSIF NOT stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, expires_at) THEN
+        IF NOT stay_internal.occupy(b.listing_id, b.booking_id, b.check_in, b.check_out, b.prep_nights, expires_at) THEN
+            RETURN false;
+        END IF;
+    END IF;
+
+    IF stay_internal.keep_coupon(b, expires_at) THEN
         RETURN true;
     END IF;
-    RETURN stay_internal.occupy(b.listing_id, b.booking_id, b.check_in, b.check_out, b.prep_nights, expires_at);
+    PERFORM stay_internal.release_nights(b.listing_id, b.booking_id, b.check_out);
+    RETURN false;
 END
 $$;
 

@@ -104,6 +104,10 @@ BEGIN
     ELSIF quote.outcome <> 'ok' THEN
         a.status := quote.outcome;
         RETURN a;
+    ELSIF ((b.terms).coupon).code IS NOT NULL AND NOT stay_internal.added_nights(a) <@ (
+        stay_internal.find_coupon(((b.terms).coupon).code)).nights THEN
+        a.status := 'coupon_not_applicable';
+        RETURN a;
     END IF;
 
     a := stay_internal.price_alteration(b, a, quote.prices, quote.currency, waived);

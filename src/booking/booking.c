@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "utils/fmgroids.h"
+
 #include "booking/booking.h"
 #include "core/errors.h"
 #include "core/events.h"
@@ -66,17 +68,36 @@ booking_new_id(int64 listing_id)
 	return next_id("booking_number") << BUCKET_BITS | fold_id(listing_id, BUCKET_BITS);
 }
 
+PG_FUNCTION_INFO_V1(stay_new_booking_id);
+Datum
+stay_new_booking_id(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_INT64(booking_new_id(PG_GETARG_INT64(0)));
+}
+
+static char *
+options_text(const Options *options)
+{
+	if (!options->coupon && !options->extras)
+		return "";
+	return psprintf(",%s,%s", options->coupon ? options->coupon : "",
+					options->extras ? OidOutputFunctionCall(
+										  F_ARRAY_OUT, PointerGetDatum(options->extras))
+									: "");
+}
+
 /* This text is stored, and a retry after an upgrade must produce it again. */
 static char *
 request_text(const Request *request)
 {
-	return psprintf("%lld,%s,%s,%d,%s,%s", (long long) request->listing_id,
+	return psprintf("%lld,%s,%s,%d,%s,%s%s", (long long) request->listing_id,
 					date_to_iso(request->stay.nights.first),
 					date_to_iso(request->stay.nights.end), request->stay.guests,
 					request->has_expected_total
 						? psprintf("%lld", (long long) request->expected_total)
 						: "",
-					request->currency ? request->currency : "");
+					request->currency ? request->currency : "",
+					options_text(&request->options));
 }
 
 /* Stores a new booking, with the listing's terms frozen on it. */
@@ -113,7 +134,7 @@ booking_insert(const Booking *booking, const Request *request, const Listing *li
 		[COL_NIGHTLY_PRICES] =
 			PointerGetDatum(nightly_prices(listing, offer->rates, booking->nights)),
 		[COL_PREP_NIGHTS] = Int32GetDatum(listing->prep_nights),
-		[COL_INSTANT_BOOK] = BoolGetDatum(listing->instant_book),
+		[COL_INSTANT_BOOK] = BoolGetDatum(booking->instant_book),
 		[COL_POLICY] = CStringGetTextDatum(listing->cancellation_policy),
 		[COL_TIME_ZONE] = CStringGetTextDatum(listing->time_zone),
 		[COL_CHECK_IN_TIME] = TimeADTGetDatum(listing->check_in_time * USECS_PER_SEC),
@@ -139,6 +160,7 @@ booking_of_row(HeapTupleHeader row)
 					 .nights = {DatumGetDateADT(field(row, "check_in")),
 								DatumGetDateADT(field(row, "check_out"))},
 					 .state = field_string(row, "state"),
+					 .instant_book = DatumGetBool(field(row, "instant_book")),
 					 .total = field_int64(row, "guest_total"),
 					 .currency = field_string(row, "guest_currency"),
 					 .expires_at = instant_or_never(row, "expires_at"),

@@ -5,7 +5,16 @@
 #ifndef STAY_BOOKING_H
 #define STAY_BOOKING_H
 
-#include "listing/price.h"
+#include "listing/options.h"
+
+/* How a hold that staff make differs from a guest's own. */
+typedef struct Arrangement
+{
+	Rules waived;
+	int64 price;	  /* of all the nights, or UNSET */
+	int64 most_total; /* that the guest is to pay, in their currency, or UNSET */
+	int64 ttl;		  /* in microseconds, or UNSET */
+} Arrangement;
 
 /* The arguments of a hold. */
 typedef struct Request
@@ -17,6 +26,9 @@ typedef struct Request
 	bool has_expected_total;
 	int64 expected_total;
 	const char *currency; /* to pay in, or NULL for the listing's */
+	Options options;
+	Jsonb *signals; /* for risk rules, or NULL; a retry need not repeat them */
+	const Arrangement *arrangement; /* or NULL */
 } Request;
 
 /* What a call's result and an event tell of a booking. */
@@ -28,6 +40,7 @@ typedef struct Booking
 	int64 host_id;
 	Nights nights;
 	const char *state;
+	bool instant_book;
 	int64 total; /* in the currency that the guest pays in */
 	const char *currency;
 	TimestampTz expires_at; /* infinity if it does not expire */
@@ -57,6 +70,15 @@ extern Booking booking_of_row(HeapTupleHeader row);
 extern HeapTupleHeader booking_lock(int64 id);
 extern HeapTupleHeader booking_move(HeapTupleHeader given, const char *to,
 									NullableDatum expires_at);
+
+/* screen.c */
+extern Outcome screen_hold(const Request *request, const Listing *listing, int64 total,
+						   Booking *booking);
+
+/* arrangement.c */
+extern Arrangement arrangement_argument(FunctionCallInfo fcinfo, int number);
+extern void agree_on_price(const Request *request, Offer *offer);
+extern void limit_total(const Request *request, Offer *offer);
 
 /* hold.c */
 extern Row booking_result(const Booking *booking);

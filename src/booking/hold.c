@@ -1,19 +1,22 @@
 /*
  * hold.c
- *		stay.hold().
+ *		stay.hold(), and the hold that staff make.
  *
  * A hold decides first, with no lock, so a refusal or a retry writes nothing
  * and waits for nobody.  Only a hold that would succeed takes the guards, and
- * it decides again only if one of them has moved since its snapshot.
+ * it decides again only if one of them has moved since its snapshot.  Risk rules
+ * come last, and theirs are the only refusals that write: to the log of decisions.
  */
 #include "postgres.h"
 
 #include "utils/builtins.h"
 
 #include "booking/booking.h"
+#include "booking/counters.h"
 #include "core/errors.h"
 #include "core/result.h"
 #include "listing/quote.h"
+#include "risk/risk.h"
 
 typedef struct Decision
 {
@@ -39,24 +42,35 @@ read_request(FunctionCallInfo fcinfo, Request *request)
 	request->has_expected_total = !PG_ARGISNULL(6);
 	request->expected_total = PG_ARGISNULL(6) ? 0 : PG_GETARG_INT64(6);
 	request->currency = currency_argument(fcinfo, 7);
+	request->signals = signals_argument(fcinfo, 8);
+	request->options = options_argument(fcinfo, 9);
 }
 
-static void
+static Outcome
 make_offer(const Request *request, Decision *decision)
 {
 	const Listing *listing = &decision->listing;
 	Offer *offer = &decision->offer;
+	Outcome outcome;
 
 	settings_read(&decision->settings);
 	offer->rates = decision->quote.rates;
 	offer->terms = listing_terms(listing, &decision->settings);
-	price_stay(listing, offer->rates, &decision->settings, &request->stay,
-			   &offer->price);
+	outcome = add_options(&offer->terms, &request->options, listing->id,
+						  &request->guest_id, request->stay.nights);
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	if (request->arrangement)
+		agree_on_price(request, offer);
+	price_stay(listing, offer->rates, &offer->terms, &request->stay, &offer->price);
 
 	decision->currency = request->currency ? request->currency : listing->currency;
 	offer->rate = exchange_rate(listing->currency, decision->currency);
+	if (request->arrangement)
+		limit_total(request, offer);
 	decision->total =
 		money_scale(offer->price.total, offer->rate.numerator, offer->rate.denominator);
+	return OUTCOME_OK;
 }
 
 static Outcome
@@ -70,14 +84,18 @@ decide_new(ListingReader *reader, const Request *request, Decision *decision)
 		return OUTCOME_UNAVAILABLE;
 
 	read_listing(reader, request->listing_id, listing);
-	outcome = quote_check(reader, listing, &request->stay, &decision->quote);
+	outcome = quote_check(reader, listing, &request->stay,
+						  request->arrangement ? request->arrangement->waived : 0,
+						  &decision->quote);
+	if (outcome == OUTCOME_OK)
+		outcome = make_offer(request, decision);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 
-	make_offer(request, decision);
 	if (request->has_expected_total && request->expected_total != decision->total)
 		return OUTCOME_PRICE_CHANGED;
-	if (guest_has_holds(request->guest_id,
+	if (!request->arrangement &&
+		guest_has_holds(request->guest_id,
 						decision->settings.values[SETTING_MAX_OPEN_HOLDS]))
 		return OUTCOME_TOO_MANY_HOLDS;
 	return OUTCOME_OK;
@@ -125,6 +143,8 @@ write_hold(const Request *request, Decision *decision)
 {
 	Booking *booking = &decision->booking;
 	const Listing *listing = &decision->listing;
+	const Arrangement *arrangement = request->arrangement;
+	const Coupon *coupon = &decision->offer.terms.coupon;
 	int64 ttl = listing->hold_ttl != UNSET
 					? listing->hold_ttl
 					: decision->settings.values[SETTING_HOLD_TTL];
@@ -136,10 +156,22 @@ write_hold(const Request *request, Decision *decision)
 						 .host_id = listing->host_id,
 						 .nights = request->stay.nights,
 						 .state = "hold",
+						 .instant_book = listing->instant_book,
 						 .total = decision->total,
 						 .currency = decision->currency,
 						 .expires_at = clock_now() + ttl,
 						 .ends_at = DT_NOEND};
+	if (!arrangement)
+		decision->outcome =
+			screen_hold(request, listing, decision->offer.price.total, booking);
+	else if (arrangement->ttl != UNSET)
+		booking->expires_at = clock_now() + arrangement->ttl;
+	if (decision->outcome == OUTCOME_OK && coupon->code &&
+		!use_coupon(coupon, booking->id, booking->guest_id, booking->expires_at))
+		decision->outcome = OUTCOME_COUPON_USED_UP;
+	if (decision->outcome != OUTCOME_OK)
+		return;
+
 	occupancy = (Occupancy){.booking_id = booking->id,
 							.nights = booking->nights,
 							.prep_nights = listing->prep_nights,
@@ -158,7 +190,8 @@ enum
 	STATE,
 	TOTAL,
 	CURRENCY,
-	EXPIRES_AT
+	EXPIRES_AT,
+	INSTANT_BOOK
 };
 
 /* As stay_internal.state_now() has it. */
@@ -178,7 +211,8 @@ booking_result(const Booking *booking)
 				  [STATE] = CStringGetTextDatum(state_now(booking)),
 				  [TOTAL] = Int64GetDatum(booking->total),
 				  [CURRENCY] = CStringGetTextDatum(booking->currency),
-				  [EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at)},
+				  [EXPIRES_AT] = TimestampTzGetDatum(booking->expires_at),
+				  [INSTANT_BOOK] = BoolGetDatum(booking->instant_book)},
 				 {[EXPIRES_AT] = TIMESTAMP_IS_NOEND(booking->expires_at)}};
 }
 
@@ -195,25 +229,48 @@ refusal_row(const Decision *decision)
 				  [STATE] = true,
 				  [TOTAL] = !priced,
 				  [CURRENCY] = !priced,
-				  [EXPIRES_AT] = true}};
+				  [EXPIRES_AT] = true,
+				  [INSTANT_BOOK] = true}};
+}
+
+static Datum
+hold(FunctionCallInfo fcinfo, const Arrangement *arrangement)
+{
+	Request request = {.arrangement = arrangement};
+	Decision decision;
+	bool is_new;
+	Row row;
+
+	read_request(fcinfo, &request);
+
+	writes_begin();
+	is_new = decide(&request, &decision) && lock_and_recheck(&request, &decision);
+	if (is_new)
+		write_hold(&request, &decision);
+	writes_end();
+
+	/* A retry of a hold that was made is no further attempt. */
+	if (is_new || decision.outcome != OUTCOME_OK)
+		count_hold(decision.outcome);
+
+	row = decision.outcome == OUTCOME_OK ? booking_result(&decision.booking)
+										 : refusal_row(&decision);
+	return result_row(fcinfo, &row);
 }
 
 PG_FUNCTION_INFO_V1(stay_hold);
 Datum
 stay_hold(PG_FUNCTION_ARGS)
 {
-	Request request;
-	Decision decision;
-	Row row;
+	return hold(fcinfo, NULL);
+}
 
-	read_request(fcinfo, &request);
+/* It has the arguments of stay.hold(), and then those of an Arrangement. */
+PG_FUNCTION_INFO_V1(stay_hold_as_arranged);
+Datum
+stay_hold_as_arranged(PG_FUNCTION_ARGS)
+{
+	Arrangement arrangement = arrangement_argument(fcinfo, 11);
 
-	writes_begin();
-	if (decide(&request, &decision) && lock_and_recheck(&request, &decision))
-		write_hold(&request, &decision);
-	writes_end();
-
-	row = decision.outcome == OUTCOME_OK ? booking_result(&decision.booking)
-										 : refusal_row(&decision);
-	return result_row(fcinfo, &row);
+	return hold(fcinfo, &arrangement);
 }

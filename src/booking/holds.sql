@@ -1,9 +1,18 @@
 CREATE OR REPLACE FUNCTION stay.hold(
     idempotency_key text, listing_id bigint, guest_id bigint, check_in date, check_out date,
-    guests integer DEFAULT 1, expected_total bigint DEFAULT NULL, currency text DEFAULT NULL)
+    guests integer DEFAULT 1, expected_total bigint DEFAULT NULL, currency text DEFAULT NULL,
+    signals jsonb DEFAULT NULL, coupon text DEFAULT NULL, extras text[] DEFAULT NULL)
 RETURNS stay.booking_result LANGUAGE c COST 1000 AS 'MODULE_PATHNAME', 'stay_hold';
 COMMENT ON FUNCTION stay.hold IS
     'Keeps the nights for a guest while they pay, at the price quoted now.  The same key again returns the same booking.';
+
+-- Gives a hold's nights, and its coupon's use, another expiry.  False if it ran out, and
+-- lost either, while the caller waited.  The other is then left to expire.
+CREATE OR REPLACE FUNCTION stay_internal.keep_hold(b stay_internal.booking, until timestamptz)
+RETURNS boolean LANGUAGE sql
+RETURN CASE WHEN NOT stay_internal.keep_coupon(b, b.expires_at) THEN false
+            WHEN NOT stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, until) THEN false
+            ELSE stay_internal.keep_coupon(b, until) END;
 
 CREATE OR REPLACE FUNCTION stay.extend_hold(
     booking_id bigint, until timestamptz, actor_id bigint DEFAULT NULL)
@@ -31,8 +40,7 @@ BEGIN
         RETURN stay_internal.booking_result('ok', b);
     END IF;
 
-    -- The hold may have run out, and lost its nights, while this call waited.
-    IF NOT stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, until) THEN
+    IF NOT stay_internal.keep_hold(b, until) THEN
         b.state := 'expired';
         RETURN stay_internal.booking_result('expired', b);
     END IF;
@@ -54,7 +62,7 @@ DECLARE
 BEGIN
     IF suspend = (b.time_left IS NOT NULL) OR b.expires_at <= stay.now() THEN
         RETURN b;
-    ELSIF stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, until) THEN
+    ELSIF stay_internal.keep_hold(b, until) THEN
         UPDATE stay_internal.booking s
         SET expires_at = until, time_left = CASE WHEN suspend THEN stay_internal.elapsed(s.expires_at - stay.now()) END
         WHERE s.booking_id = b.booking_id RETURNING * INTO b;
@@ -62,3 +70,6 @@ BEGIN
     RETURN b;
 END
 $$;
+
+CREATE OR REPLACE FUNCTION stay_internal.hold_counts() RETURNS TABLE (outcome text, holds bigint)
+    LANGUAGE c ROWS 20 AS 'MODULE_PATHNAME', 'stay_hold_counts';

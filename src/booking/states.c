@@ -7,6 +7,7 @@
 #include "booking/booking.h"
 #include "core/errors.h"
 #include "core/fields.h"
+#include "risk/risk.h"
 
 static const struct
 {
@@ -28,6 +29,7 @@ static const struct
 	{"pending_host", "cancelled", "booking.cancelled"},
 	{"confirmed", "completed", "booking.completed"},
 	{"confirmed", "cancelled", "booking.cancelled"},
+	{"cancelled", "confirmed", "booking.reinstated"},
 };
 
 /* A move writes those from COL_STATE on, and takes the last three from its caller. */
@@ -92,8 +94,25 @@ end_of_stay(RowScan *scan)
 	return zone_instant(zone_lookup(scan_string(scan, COL_TIME_ZONE)), end);
 }
 
-/* Returns the booking's new row.  The caller holds the guard, and has seen to the
- * nights. */
+/* How a confirmed booking ends is part of its people's history. */
+static void
+note_ending(const Booking *booking, HeapTupleHeader row)
+{
+	const char *by =
+		field_is_null(row, "cancelled_by") ? "" : field_string(row, "cancelled_by");
+
+	if (strcmp(booking->state, "completed") == 0)
+	{
+		fact_note("guest", booking->guest_id, "stays", booking->id);
+		fact_note("host", booking->host_id, "stays", booking->id);
+	}
+	else if (strcmp(by, "guest") == 0)
+		fact_note(by, booking->guest_id, "cancellations", booking->id);
+	else if (strcmp(by, "host") == 0)
+		fact_note(by, booking->host_id, "cancellations", booking->id);
+}
+
+/* Returns the new row.  The caller holds the guard, and has seen to the nights. */
 HeapTupleHeader
 booking_move(HeapTupleHeader given, const char *to, NullableDatum expires_at)
 {
@@ -103,6 +122,7 @@ booking_move(HeapTupleHeader given, const char *to, NullableDatum expires_at)
 	Row row = {
 		{[COL_STATE] = CStringGetTextDatum(to), [COL_EXPIRES_AT] = expires_at.value},
 		{[COL_EXPIRES_AT] = expires_at.isnull, [COL_TIME_LEFT] = true}};
+	bool was_confirmed;
 	const char *event;
 	RowScan *scan;
 	HeapTupleHeader moved;
@@ -113,6 +133,7 @@ booking_move(HeapTupleHeader given, const char *to, NullableDatum expires_at)
 	if (!scan_next(scan))
 		elog(ERROR, "booking %lld is missing", (long long) DatumGetInt64(id));
 	event = event_of_move(DatumGetInt64(id), scan_string(scan, COL_STATE), to);
+	was_confirmed = strcmp(scan_string(scan, COL_STATE), "confirmed") == 0;
 
 	row.values[COL_REQUESTED_AT] = is_request ? TimestampTzGetDatum(clock_now())
 											  : scan_value(scan, COL_REQUESTED_AT);
@@ -129,6 +150,8 @@ booking_move(HeapTupleHeader given, const char *to, NullableDatum expires_at)
 
 	booking = booking_of_row(moved);
 	booking_emit(event, &booking);
+	if (was_confirmed)
+		note_ending(&booking, moved);
 	return moved;
 }
 

@@ -12,8 +12,10 @@ SELECT booking_id, listing_id, guest_id, check_in, check_out,
        host_id, guests, stay_internal.convert_lines(lines, rate_numerator, rate_denominator) AS lines,
        total AS listing_total, currency AS listing_currency, nightly_prices, host_fee, prep_nights,
        cancellation_policy, time_zone, check_in_time, created_at, nullif(expires_at, 'infinity') AS expires_at,
-       cancelled_by
-FROM stay_internal.booking;
+       cancelled_by, instant_book, ((terms).coupon).code AS coupon,
+       (SELECT r.booking_id FROM stay_internal.relocation r WHERE r.new_booking_id = b.booking_id) AS moved_from,
+       (SELECT r.new_booking_id FROM stay_internal.relocation r WHERE r.booking_id = b.booking_id) AS moved_to
+FROM stay_internal.booking b;
 COMMENT ON VIEW stay.bookings IS 'Every booking, with the terms that were frozen when it was held.';
 CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.bookings
     FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use calls such as stay.hold and stay.confirm.');
@@ -21,7 +23,7 @@ CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON sta
 CREATE OR REPLACE FUNCTION stay_internal.booking_result(outcome text, b stay_internal.booking)
 RETURNS stay.booking_result LANGUAGE sql STABLE
 RETURN ROW(outcome, b.booking_id, stay_internal.state_now(b.state, b.expires_at, b.ends_at), b.guest_total,
-           b.guest_currency, nullif(b.expires_at, 'infinity'))::stay.booking_result;
+           b.guest_currency, nullif(b.expires_at, 'infinity'), b.instant_book)::stay.booking_result;
 
 -- The outcome of a call that a booking's state does not allow.
 CREATE OR REPLACE FUNCTION stay_internal.state_refusal(state text)
@@ -61,6 +63,12 @@ CREATE OR REPLACE FUNCTION stay_internal.move_booking(
     booking stay_internal.booking, to_state text, expires_at timestamptz)
 RETURNS stay_internal.booking LANGUAGE c AS 'MODULE_PATHNAME', 'stay_move_booking';
 
+-- Makes a booking's use of its coupon last until a time, or with NULL for good.  False if it has lost it.
+CREATE OR REPLACE FUNCTION stay_internal.keep_coupon(b stay_internal.booking, until timestamptz)
+RETURNS boolean LANGUAGE sql
+RETURN CASE WHEN (b.terms).coupon IS NULL THEN true
+            ELSE stay_internal.use_coupon(((b.terms).coupon).code, b.booking_id, b.guest_id, until) END;
+
 -- Frees a booking's nights, but for those that are spent, and moves it to a last state.
 CREATE OR REPLACE FUNCTION stay_internal.end_booking(booking stay_internal.booking, to_state text)
 RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
@@ -71,7 +79,26 @@ BEGIN
     ELSE
         PERFORM stay_internal.release_nights(booking.listing_id, booking.booking_id, booking.check_out);
     END IF;
+    IF ((booking.terms).coupon).code IS NOT NULL AND booking.state <> 'confirmed' THEN
+        PERFORM stay_internal.return_coupon(booking.booking_id);
+    END IF;
     RETURN stay_internal.move_booking(
         booking, to_state, CASE to_state WHEN 'expired' THEN least(booking.expires_at, stay.now()) END);
 END
 $$;
+
+-- Takes the guard that hold takes, after any listing's; see core/guard.h.
+CREATE OR REPLACE FUNCTION stay_internal.lock_guest(guest_id bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.guest_guard AS g VALUES (guest_id, 1)
+    ON CONFLICT ON CONSTRAINT guest_guard_pkey DO UPDATE SET version = g.version + 1;
+END
+$$;
+
+-- No index leads from a host to bookings, since every hold would pay for it.
+CREATE OR REPLACE FUNCTION stay_internal.bookings_of(role text, person_id bigint) RETURNS SETOF stay_internal.booking
+LANGUAGE sql STABLE BEGIN ATOMIC
+    SELECT * FROM stay_internal.booking b WHERE role = 'guest' AND b.guest_id = person_id
+    UNION ALL
+    SELECT * FROM stay_internal.booking b WHERE role = 'host' AND b.host_id = person_id;
+END;

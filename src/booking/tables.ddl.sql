@@ -1,10 +1,11 @@
 CREATE TYPE stay.booking_result AS (
-    outcome    text,
-    booking_id bigint,
-    state      text,
-    total      bigint,
-    currency   text,
-    expires_at timestamptz
+    outcome      text,
+    booking_id   bigint,
+    state        text,
+    total        bigint,
+    currency     text,
+    expires_at   timestamptz,
+    instant_book boolean
 );
 COMMENT ON TYPE stay.booking_result IS 'The outcome of a call on a booking, and the booking as it then is.';
 
@@ -124,3 +125,10 @@ CREATE INDEX alteration_booking ON stay_internal.alteration (booking_id, alterat
 CREATE UNIQUE INDEX one_alteration_at_a_time ON stay_internal.alteration (booking_id) WHERE status = 'pending';
 CREATE INDEX alteration_expiry ON stay_internal.alteration (expires_at) WHERE status = 'pending';
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.alteration', '');
+
+-- A booking that was ended so that its guest could have another, at another listing.
+CREATE TABLE stay_internal.relocation (
+    booking_id     bigint PRIMARY KEY,
+    new_booking_id bigint NOT NULL UNIQUE
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.relocation', '');

@@ -15,9 +15,30 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION stay_internal.check_duration(name text, span interval, low interval, high interval)
+RETURNS void LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    IF span NOT BETWEEN low AND high THEN
+        RAISE invalid_parameter_value
+            USING MESSAGE = format('%s must be between %s and %s, not %s', name, low, high, span);
+    END IF;
+END
+$$;
+
 -- A key or reference of the caller's own.
 CREATE OR REPLACE FUNCTION stay_internal.check_key(name text, value text) RETURNS void
     LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_check_key';
+
+-- The name of a task, timer or cursor that a caller makes.
+CREATE OR REPLACE FUNCTION stay_internal.check_own_name(noun text, name text)
+RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    PERFORM stay_internal.check_key(noun, name);
+    IF starts_with(name, 'stay.') THEN
+        RAISE reserved_name USING MESSAGE = format('%s "%s" has the prefix that is reserved for stay', noun, name);
+    END IF;
+END
+$$;
 
 CREATE OR REPLACE FUNCTION stay_internal.check_choice(name text, value text, VARIADIC choices text[])
 RETURNS void LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
@@ -28,5 +49,25 @@ BEGIN
             '%s must be %s or %s, not "%s"', name, array_to_string(trim_array(choices, 1), ', '),
             choices[cardinality(choices)], value);
     END IF;
+END
+$$;
+
+-- "given" holds the values that can be cleared, by name.
+CREATE OR REPLACE FUNCTION stay_internal.check_reset(reset text[], given jsonb)
+RETURNS void LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    name text;
+BEGIN
+    PERFORM stay_internal.check_range('the length of reset', cardinality(reset), 0, 100);
+    FOREACH name IN ARRAY coalesce(reset, '{}') LOOP
+        IF given -> name IS NULL THEN
+            RAISE invalid_parameter_value USING
+                MESSAGE = format('cannot reset "%s"', name),
+                HINT = format('These can be reset: %s.',
+                              (SELECT string_agg(k, ', ' ORDER BY k COLLATE "C") FROM jsonb_object_keys(given) k));
+        ELSIF given -> name <> 'null' THEN
+            RAISE invalid_parameter_value USING MESSAGE = format('%s is both given and reset', name);
+        END IF;
+    END LOOP;
 END
 $$;

@@ -88,6 +88,14 @@ clock_now(void)
 	return fixed_clock ? *fixed_clock : GetCurrentStatementStartTimestamp();
 }
 
+DateADT
+clock_utc_day(void)
+{
+	TimestampTz now = clock_now();
+
+	return (DateADT) (now / USECS_PER_DAY - (now % USECS_PER_DAY < 0));
+}
+
 /* Starts a new statement, as far as time goes, for one that runs job after job. */
 void
 clock_advance(void)

@@ -21,6 +21,7 @@ typedef struct LocalTime
 
 extern void clock_init(void);
 extern TimestampTz clock_now(void);
+extern DateADT clock_utc_day(void);
 extern void clock_advance(void);
 extern bool clock_is_fixed(void);
 

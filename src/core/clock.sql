@@ -18,3 +18,7 @@ RETURNS timestamptz
 -- A span with no days in it, so that adding it does not depend on TimeZone.
 CREATE OR REPLACE FUNCTION stay_internal.elapsed(span interval) RETURNS interval
     LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN extract(epoch FROM span) * interval '1 second';
+
+-- For an event's payload, whatever the session's TimeZone.
+CREATE OR REPLACE FUNCTION stay_internal.iso(instant timestamptz) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN to_char(instant AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"+00:00"');

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "core/csv.h"
@@ -18,6 +19,7 @@ skip_punctuation(Span *text)
 {
 	while (!span_is_empty(*text))
 	{
+		CHECK_FOR_INTERRUPTS();
 		if (!IS_HIGHBIT_SET(*text->start) && !isalnum((unsigned char) *text->start))
 			text->start++;
 		else if (!span_take(text, UTF8_NO_BREAK_SPACE) && !span_take(text, UTF8_BOM))

@@ -187,7 +187,10 @@ read_date(CsvReader *reader, int column, CsvField field, DateADT *result)
 
 	if (written_date(field.text, &date))
 	{
-		date.orders &= reader->date_orders;
+		/* A column that is all YYYY-MM-DD needs no date_order, whatever others do. */
+		if (!date.is_iso || ((date.orders & reader->date_orders) == 0 &&
+							 csv_habits(reader, column)->date_orders == 0))
+			date.orders &= reader->date_orders;
 		if (date.orders == 0 ||
 			(date.has_time && reader->columns[column].type != CSV_DAY))
 			return "is not a date";

@@ -234,25 +234,35 @@ csv_map_texts(CsvMap map, int target)
 	return texts;
 }
 
-/* Null, with an integer of 0, if all its cells are empty.  A bad one refuses the file.
- */
-CsvValue
-csv_map_sum(CsvMap map, int target, int decimals)
+/* Null, with an integer of 0, if all its cells are empty.  Returns any problem. */
+const char *
+csv_map_add(CsvMap map, int target, int decimals, CsvValue *sum)
 {
-	CsvValue sum = {.is_null = true, .integer = 0};
-
+	*sum = (CsvValue){.is_null = true, .integer = 0};
 	for (int i = map.first[target]; i < map.first[target + 1]; i++)
 	{
 		const CsvColumn *column = &map.reader->columns[i];
 		const CsvValue *value = &map.reader->values[i];
+		const char *problem = csv_read_cell(map.reader, i, decimals);
 
-		csv_refuse_row(map.reader, csv_read_cell(map.reader, i, decimals));
+		if (problem != NULL)
+			return problem;
 		if (value->is_null)
 			continue;
 		if (value->integer < -MAX_AMOUNT || value->integer > MAX_AMOUNT)
-			csv_refuse_row(map.reader, psprintf("%s is out of range", column->name));
-		sum.integer += column->subtracted ? -value->integer : value->integer;
-		sum.is_null = false;
+			return psprintf("%s is out of range", column->name);
+		sum->integer += column->subtracted ? -value->integer : value->integer;
+		sum->is_null = false;
 	}
+	return NULL;
+}
+
+/* The same, but a bad cell refuses the file. */
+CsvValue
+csv_map_sum(CsvMap map, int target, int decimals)
+{
+	CsvValue sum;
+
+	csv_refuse_row(map.reader, csv_map_add(map, target, decimals, &sum));
 	return sum;
 }

@@ -42,6 +42,7 @@ extern bool csv_map_has(CsvMap map, int target);
 extern const CsvValue *csv_map_value(CsvMap map, int target);
 extern List *csv_map_texts(CsvMap map, int target);
 extern CsvValue csv_map_sum(CsvMap map, int target, int decimals);
+extern const char *csv_map_add(CsvMap map, int target, int decimals, CsvValue *sum);
 
 /* A key of a JSON object, which must have the given type: NULL or false if absent. */
 extern char *mapping_string(JsonbContainer *object, const char *key);

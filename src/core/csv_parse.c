@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "common/int.h"
+#include "miscadmin.h"
 #include "utils/datetime.h"
 
 #include "core/csv_parse.h"
@@ -225,6 +226,7 @@ take_date_separator(Span *text)
 
 	while (!span_is_empty(*text))
 	{
+		CHECK_FOR_INTERRUPTS();
 		if (strchr("-/., ", *text->start) != NULL)
 			text->start++;
 		else if (!span_take(text, UTF8_NO_BREAK_SPACE))
@@ -288,7 +290,9 @@ written_date(Span text, WrittenDate *date)
 	for (int i = 0; i < lengthof(parts); i++)
 		if ((i > 0 && !take_date_separator(&text)) || !take_date_part(&text, &parts[i]))
 			return false;
-	*date = (WrittenDate){.has_time = !span_is_empty(text) && !is_midnight(text)};
+	*date = (WrittenDate){.is_iso = parts[0].ndigits == 4,
+						  .has_time = !span_is_empty(text) && !is_midnight(text),
+						  .rest = text};
 	if (date->has_time && !is_time_of_day(text))
 		return false;
 

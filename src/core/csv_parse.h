@@ -47,7 +47,9 @@ typedef struct WrittenDate
 {
 	int orders; /* a bit for each in which it is a date */
 	DateADT readings[DATE_ORDERS];
+	bool is_iso;   /* it starts with a year of four digits */
 	bool has_time; /* other than midnight */
+	Span rest;	   /* what follows the date */
 } WrittenDate;
 
 extern bool written_number(Span text, WrittenNumber *number);

@@ -27,6 +27,7 @@ trim(Span text)
 		else if (!span_take(&text, UTF8_NO_BREAK_SPACE) &&
 				 !span_take_last(&text, UTF8_NO_BREAK_SPACE))
 			break;
+		CHECK_FOR_INTERRUPTS();
 	}
 	return text;
 }
@@ -54,6 +55,7 @@ closing_quote(const CsvCursor *cursor, const char *p, int *lines)
 	{
 		int next = p + 1 < cursor->rest.end ? p[1] : '\0';
 
+		CHECK_FOR_INTERRUPTS();
 		if (*p == '"')
 		{
 			if (next != '"')
@@ -154,6 +156,7 @@ csv_field_string(CsvField field)
 
 	while (!span_is_empty(field.text))
 	{
+		CHECK_FOR_INTERRUPTS();
 		if (span_take(&field.text, "\r\n") || span_take(&field.text, "\r"))
 			string[length++] = '\n';
 		else if (field.quoted && span_take(&field.text, "\"\""))

@@ -122,7 +122,7 @@ Datum
 stay_read_csv(PG_FUNCTION_ARGS)
 {
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-	char *name = TextDatumGetCString(required_argument(fcinfo, 2, "name"));
+	char *name = required_string(fcinfo, 2, "name");
 	Datum file = required_argument(fcinfo, 1, name);
 	int nrequired = DatumGetInt32(required_argument(fcinfo, 3, "required"));
 	int decimals = DatumGetInt32(required_argument(fcinfo, 4, "decimals"));

@@ -43,6 +43,13 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION stay_internal.remove_cursor(name text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM stay_internal.event_cursor c WHERE c.name = remove_cursor.name;
+    RETURN FOUND;
+END
+$$;
+
 -- Takes ids out of a cursor, and forgets the gaps that are settled.
 --
 -- The tests are one statement, so the snapshot that shows the old transactions
@@ -78,16 +85,6 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay_internal.check_cursor_name(name text)
-RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    PERFORM stay_internal.check_key('cursor', name);
-    IF starts_with(name, 'stay.') THEN
-        RAISE reserved_name USING MESSAGE = format('cursor "%s" has the prefix that is reserved for stay', name);
-    END IF;
-END
-$$;
-
 CREATE OR REPLACE FUNCTION stay_internal.unread_of(name text)
 RETURNS int8multirange LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -103,7 +100,7 @@ $$;
 CREATE OR REPLACE FUNCTION stay.create_cursor(cursor text, from_start boolean DEFAULT false)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM stay_internal.check_cursor_name(cursor);
+    PERFORM stay_internal.check_own_name('cursor', cursor);
     PERFORM stay_internal.add_cursor(cursor, from_start);
 END
 $$;
@@ -113,9 +110,8 @@ COMMENT ON FUNCTION stay.create_cursor IS
 CREATE OR REPLACE FUNCTION stay.drop_cursor(cursor text)
 RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM stay_internal.check_cursor_name(cursor);
-    DELETE FROM stay_internal.event_cursor c WHERE c.name = cursor;
-    RETURN FOUND;
+    PERFORM stay_internal.check_own_name('cursor', cursor);
+    RETURN stay_internal.remove_cursor(cursor);
 END
 $$;
 COMMENT ON FUNCTION stay.drop_cursor IS 'Drops a cursor.  False if there was none.';
@@ -123,7 +119,7 @@ COMMENT ON FUNCTION stay.drop_cursor IS 'Drops a cursor.  False if there was non
 CREATE OR REPLACE FUNCTION stay.read_events(cursor text, max_events integer DEFAULT 100)
 RETURNS SETOF stay.events LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM stay_internal.check_cursor_name(cursor),
+    PERFORM stay_internal.check_own_name('cursor', cursor),
             stay_internal.require('max_events', max_events),
             stay_internal.check_range('max_events', max_events, 1, 100000);
     RETURN QUERY SELECT * FROM stay_internal.events_among(stay_internal.unread_of(cursor), max_events);
@@ -139,20 +135,22 @@ DECLARE
     fresh bigint[];
     unknown bigint;
 BEGIN
-    PERFORM stay_internal.check_cursor_name(cursor), stay_internal.require('event_ids', event_ids);
+    PERFORM stay_internal.check_own_name('cursor', cursor), stay_internal.require('event_ids', event_ids),
+            stay_internal.check_range('the number of event_ids', cardinality(event_ids), 0, 100000);
     PERFORM stay_internal.require('an event id', id) FROM unnest(event_ids) id;
 
     PERFORM FROM stay_internal.event_cursor c WHERE c.name = cursor FOR UPDATE;
     unread := stay_internal.unread_of(cursor);
     fresh := ARRAY(SELECT DISTINCT id FROM unnest(event_ids) id WHERE unread @> id);
 
-    -- Its event may be yet to commit, and would be lost.
     SELECT min(id) INTO unknown FROM unnest(fresh) id
-    WHERE NOT EXISTS (SELECT FROM stay_internal.event e WHERE e.event_id = id);
+    WHERE id > (SELECT coalesce(pg_sequence_last_value('stay_internal.event_id'), 0));
     IF unknown IS NOT NULL THEN
         RAISE USING ERRCODE = 'ST001', MESSAGE = format('event %s does not exist', unknown);
     END IF;
 
+    -- An id with no event stays unread: it may have been erased, but may also be yet to commit.
+    fresh := ARRAY(SELECT id FROM unnest(fresh) id WHERE EXISTS (SELECT FROM stay_internal.event e WHERE e.event_id = id));
     IF fresh <> '{}' THEN
         PERFORM stay_internal.advance_cursor(cursor, fresh);
     END IF;
@@ -174,3 +172,24 @@ FROM stay_internal.event_cursor c,
 CREATE OR REPLACE VIEW stay.cursors AS
 SELECT name AS cursor, lag, oldest_age FROM stay_internal.cursor_lag WHERE NOT starts_with(name, 'stay.');
 COMMENT ON VIEW stay.cursors IS 'Each cursor, how many events it has yet to acknowledge, and the age of the oldest.';
+
+-- Those of the oldest events that are before the cutoff, and that every cursor has read.
+CREATE OR REPLACE FUNCTION stay_internal.stale_events(cutoff timestamptz, most integer)
+RETURNS SETOF bigint LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT e.event_id
+    FROM (SELECT * FROM stay_internal.event o ORDER BY o.event_id LIMIT most) e
+    WHERE e.occurred_at < cutoff
+      AND NOT EXISTS (SELECT FROM stay_internal.event_cursor c WHERE c.unread @> e.event_id);
+END;
+
+CREATE OR REPLACE FUNCTION stay_internal.trim_events(cutoff timestamptz, most integer) RETURNS integer LANGUAGE sql
+BEGIN ATOMIC
+    WITH gone AS (
+        DELETE FROM stay_internal.event e
+        WHERE e.event_id = ANY (ARRAY(
+            SELECT o.event_id FROM stay_internal.event o
+            WHERE o.event_id = ANY (ARRAY(SELECT stay_internal.stale_events(cutoff, most))) FOR UPDATE SKIP LOCKED))
+        RETURNING 1)
+    SELECT count(*)::integer FROM gone;
+END;

@@ -20,6 +20,12 @@ required_argument(FunctionCallInfo fcinfo, int number, const char *name)
 }
 
 char *
+required_string(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	return TextDatumGetCString(required_argument(fcinfo, number, name));
+}
+
+char *
 optional_string(FunctionCallInfo fcinfo, int number)
 {
 	return PG_ARGISNULL(number) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(number));
@@ -37,6 +43,13 @@ key_argument(FunctionCallInfo fcinfo, int number, const char *name)
 				errmsg("%s must be 1 to %d bytes long, not %d", name, MAX_KEY_BYTES,
 					   length));
 	return key;
+}
+
+char *
+optional_key(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	return PG_ARGISNULL(number) ? NULL
+								: text_to_cstring(key_argument(fcinfo, number, name));
 }
 
 void

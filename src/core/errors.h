@@ -32,8 +32,10 @@
 #define MAX_KEY_BYTES 255
 
 extern Datum required_argument(FunctionCallInfo fcinfo, int number, const char *name);
+extern char *required_string(FunctionCallInfo fcinfo, int number, const char *name);
 extern char *optional_string(FunctionCallInfo fcinfo, int number);
 extern text *key_argument(FunctionCallInfo fcinfo, int number, const char *name);
+extern char *optional_key(FunctionCallInfo fcinfo, int number, const char *name);
 extern void check_range(const char *name, int64 value, int64 low, int64 high);
 
 #endif

@@ -5,3 +5,19 @@ CREATE OR REPLACE VIEW stay.events AS
 SELECT event_id, name, payload, occurred_at FROM stay_internal.event;
 COMMENT ON VIEW stay.events IS
     'The outbox: a row per business event, written in the transaction that caused it.';
+
+-- Blanks a key of the events whose payloads contain "about".  It reads the whole outbox.
+CREATE OR REPLACE FUNCTION stay_internal.redact_events(name text, about jsonb, key text) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE stay_internal.event e SET payload = jsonb_set(e.payload, ARRAY[key], 'null')
+    WHERE e.name = redact_events.name AND e.payload @> about AND e.payload ->> key IS NOT NULL;
+END;
+
+-- Deletes the events before an id whose names match, and that have a value under one of some keys.
+CREATE OR REPLACE FUNCTION stay_internal.erase_events(before bigint, patterns text[], keys text[], value jsonb)
+RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    DELETE FROM stay_internal.event e
+    WHERE e.event_id < before AND e.name LIKE ANY (patterns)
+      AND EXISTS (SELECT FROM unnest(keys) k WHERE e.payload -> k = value);
+END;

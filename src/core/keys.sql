@@ -24,7 +24,7 @@ CREATE OR REPLACE FUNCTION stay_internal.save_key(
     call text, owner_id bigint, key text, arguments jsonb, result_id bigint)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO stay_internal.request_key VALUES (owner_id, result_id, call, key, arguments::text)
+    INSERT INTO stay_internal.request_key VALUES (owner_id, result_id, stay.now(), call, key, arguments::text)
     ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
         PERFORM stay_internal.find_key(call, owner_id, key, arguments);
@@ -32,3 +32,13 @@ BEGIN
     END IF;
 END
 $$;
+
+CREATE OR REPLACE FUNCTION stay_internal.trim_keys(cutoff timestamptz, most integer) RETURNS integer LANGUAGE sql
+BEGIN ATOMIC
+    WITH gone AS (
+        DELETE FROM stay_internal.request_key k
+        WHERE (k.owner_id, k.call, k.key) IN (SELECT o.owner_id, o.call, o.key FROM stay_internal.request_key o
+                                              WHERE o.saved_at < cutoff ORDER BY o.saved_at LIMIT most)
+        RETURNING 1)
+    SELECT count(*)::integer FROM gone;
+END;

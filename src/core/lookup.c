@@ -10,6 +10,7 @@
 
 #include "access/table.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_collation.h"
 #include "catalog/pg_proc.h"
 #include "common/hashfn.h"
 #include "utils/catcache.h"
@@ -93,6 +94,20 @@ internal_function(const char *name)
 	if (!OidIsValid(function))
 		report_missing("function", name);
 	return function;
+}
+
+/* Calls such a function, which must not return NULL. */
+Datum
+call_by_name(const char *name, int nargs, const NullableDatum *args)
+{
+	FunctionCallInfo fcinfo = palloc(SizeForFunctionCallInfo(nargs));
+	FmgrInfo *function = palloc(sizeof(FmgrInfo));
+
+	fmgr_info(internal_function(name), function);
+	InitFunctionCallInfoData(*fcinfo, function, nargs, DEFAULT_COLLATION_OID, NULL,
+							 NULL);
+	memcpy(fcinfo->args, args, nargs * sizeof(NullableDatum));
+	return FunctionCallInvoke(fcinfo);
 }
 
 /* Opens a table, and finds its columns if it is not the one last seen. */

@@ -24,7 +24,7 @@
 #include "utils/relcache.h"
 #include "utils/snapshot.h"
 
-#define TABLE_MAX_COLUMNS 32
+#define TABLE_MAX_COLUMNS 36
 #define SCAN_MAX_KEYS 6
 
 /*
@@ -78,6 +78,7 @@ typedef struct RowWriter
 extern void lookups_init(void);
 extern Oid internal_relation(const char *name);
 extern Oid internal_function(const char *name);
+extern Datum call_by_name(const char *name, int nargs, const NullableDatum *args);
 extern Relation internal_table_open(Table *table, LOCKMODE mode);
 extern Oid column_type(Table *table, int column);
 extern RegProcedure index_comparison(Relation index, AttrNumber column,

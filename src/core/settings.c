@@ -53,6 +53,15 @@ static const SettingDefinition definitions[SETTING_COUNT] = {
 	[SETTING_BALANCE_GRACE] =
 		{"balance_grace", TYPE_DURATION, "3 days", "1 hour", "365 days",
 		 "How long a balance can stay unpaid before its booking is cancelled."},
+	[SETTING_DAMAGE_CLAIM_PERIOD] =
+		{"damage_claim_period", TYPE_DURATION, "3 days", "1 hour", "90 days",
+		 "How long after check-out a host can claim a damage deposit."},
+	[SETTING_DAMAGE_DECISION_PERIOD] =
+		{"damage_decision_period", TYPE_DURATION, "14 days", "1 day", "90 days",
+		 "How long each step of a damage claim can take before it is given up."},
+	[SETTING_DESTINATION_DELAY] =
+		{"destination_delay", TYPE_DURATION, "0 hours", "0 hours", "30 days",
+		 "How long payouts wait after a host changes their destination."},
 	[SETTING_MAX_RATE_AGE] = {"max_rate_age", TYPE_DURATION, "7 days", "1 day",
 							  "36500 days", "How old an exchange rate can be."},
 	[SETTING_DAILY_LIKE_LIMIT] =
@@ -70,6 +79,21 @@ static const SettingDefinition definitions[SETTING_COUNT] = {
 	[SETTING_REDEAL_AFTER] =
 		{"redeal_after", TYPE_DURATION, "1 hour", "1 second", "1 day",
 		 "How long a profile that was dealt but not swiped on stays out of new stacks."},
+	[SETTING_ACTIVITY_RETENTION] =
+		{"activity_retention", TYPE_DURATION, "90 days", "1 day", "3650 days",
+		 "How long logged impressions and actions are kept."},
+	[SETTING_CHECK_INTERVAL] =
+		{"check_interval", TYPE_DURATION, "1 minute", "1 second", "3650 days",
+		 "How often the invariants of what has changed are checked."},
+	[SETTING_EVENT_RETENTION] =
+		{"event_retention", TYPE_DURATION, "365 days", "1 day", "36500 days",
+		 "How long events are kept, once every cursor has read them."},
+	[SETTING_KEY_RETENTION] =
+		{"key_retention", TYPE_DURATION, "365 days", "30 days", "36500 days",
+		 "How long a retry is recognized, where the key is not kept with its record."},
+	[SETTING_DECISION_RETENTION] =
+		{"decision_retention", TYPE_DURATION, "365 days", "30 days", "36500 days",
+		 "How long risk decisions are kept, unless they are queued or judged."},
 	[SETTING_JOB_RETENTION] =
 		{"job_retention", TYPE_DURATION, "1 day", "0 seconds", "3650 days",
 		 "How long finished jobs are kept.  Dead letters are kept for good."},

@@ -15,9 +15,13 @@ FROM stay_internal.setting_definitions() d
 LEFT JOIN stay_internal.setting s ON s.name = d.name;
 COMMENT ON VIEW stay.settings IS 'Every setting, with its current value.';
 
+-- In SQL, each statement that calls it would plan it anew.
 CREATE OR REPLACE FUNCTION stay_internal.setting(name text) RETURNS text
-    LANGUAGE sql STABLE PARALLEL SAFE
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
     RETURN (SELECT s.value FROM stay.settings s WHERE s.name = setting.name);
+END
+$$;
 
 CREATE OR REPLACE FUNCTION stay_internal.duration_setting(name text) RETURNS interval
     LANGUAGE sql STABLE PARALLEL SAFE RETURN stay_internal.elapsed(stay_internal.setting(name)::interval);

@@ -11,6 +11,7 @@
 #include "core/rows.h"
 #include "http/http.h"
 #include "jobs/runner.h"
+#include "ledger/ledger.h"
 
 PG_MODULE_MAGIC;
 
@@ -23,6 +24,7 @@ _PG_init(void)
 {
 	clock_init();
 	lookups_init();
+	accounts_init();
 	runners_init();
 	background_init();
 	transfers_init();

@@ -33,9 +33,11 @@ SELECT pg_catalog.pg_extension_config_dump('stay_internal.event_cursor', '');
 CREATE TABLE stay_internal.request_key (
     owner_id  bigint,
     result_id bigint NOT NULL,
+    saved_at  timestamptz NOT NULL,
     call      text COLLATE "C",
     key       text COLLATE "C",
     request   text NOT NULL, -- the arguments that a retry must repeat
     PRIMARY KEY (owner_id, call, key)
 );
+CREATE INDEX request_key_age ON stay_internal.request_key (saved_at);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.request_key', '');

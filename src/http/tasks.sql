@@ -57,7 +57,7 @@ BEGIN
             RAISE invalid_parameter_value USING MESSAGE = 'method must be GET, POST, PUT, PATCH or DELETE';
         END IF;
     END IF;
-    PERFORM stay_internal.check_task_name(task);
+    PERFORM stay_internal.check_own_name('task', task);
     PERFORM stay_internal.set_http_kind(task, CASE WHEN url IS NOT NULL THEN 'endpoint' END);
 
     IF url IS NULL THEN

@@ -23,6 +23,12 @@ static int lane_room;
 static Oid task_relation;		/* which a new CREATE EXTENSION changes */
 static TimestampTz stale_after; /* on the real clock; 0 if it is stale now */
 
+static void
+board_forget(void)
+{
+	stale_after = 0;
+}
+
 static int
 compare_ids(const void *id, const void *entry)
 {
@@ -219,10 +225,4 @@ board_catch_up(void)
 	writes_refresh();
 	if (stale_after == 0)
 		read_board();
-}
-
-void
-board_forget(void)
-{
-	stale_after = 0;
 }

@@ -82,7 +82,6 @@ typedef struct LaneCursor
 /* board.c */
 extern Board *board_begin(bool *is_fresh);
 extern void board_catch_up(void);
-extern void board_forget(void);
 extern BoardTask *board_task_named(const Board *board, const char *name);
 
 /* lane.c */

@@ -13,13 +13,15 @@
 static List *
 tasks_argument(FunctionCallInfo fcinfo, int number)
 {
+	ArrayType *array = PG_GETARG_ARRAYTYPE_P(number);
 	List *list = NIL;
 	Datum *names;
 	bool *nulls;
 	int count;
 
-	deconstruct_array(PG_GETARG_ARRAYTYPE_P(number), TEXTOID, -1, false, TYPALIGN_INT,
-					  &names, &nulls, &count);
+	check_range("the number of tasks", ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)),
+				0, MAX_TASKS_NAMED);
+	deconstruct_array(array, TEXTOID, -1, false, TYPALIGN_INT, &names, &nulls, &count);
 	for (int i = 0; i < count; i++)
 	{
 		if (nulls[i])

@@ -89,8 +89,7 @@ read_times(FunctionCallInfo fcinfo, const Task *task, Job *job)
 static void
 read_job(FunctionCallInfo fcinfo, int region, Oid role, Task *task, Job *job)
 {
-	task_by_name(TextDatumGetCString(required_argument(fcinfo, ARG_TASK, "task")),
-				 task);
+	task_by_name(required_string(fcinfo, ARG_TASK, "task"), task);
 	if (OidIsValid(role) && (task_is_own(task) ? !superuser_arg(role)
 											   : !role_is_among(role, task->enqueuers)))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -166,8 +165,7 @@ enqueue_one(FunctionCallInfo fcinfo, Oid role)
 	job.payload =
 		checked_json(required_argument(fcinfo, ARG_PAYLOAD, "payload"), "payload");
 	job.id = holder = next_id("job_id");
-	if (!PG_ARGISNULL(dedup_key))
-		job.dedup_key = text_to_cstring(key_argument(fcinfo, dedup_key, "dedup_key"));
+	job.dedup_key = optional_key(fcinfo, dedup_key, "dedup_key");
 
 	if (job.dedup_key == NULL || job_key_take(&task, &job, &holder))
 	{
@@ -210,6 +208,8 @@ stay_enqueue_many(PG_FUNCTION_ARGS)
 	Task task;
 	Job job;
 
+	check_range("the number of payloads",
+				ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)), 0, MAX_ENQUEUED);
 	deconstruct_array(array, JSONBOID, -1, false, TYPALIGN_INT, &items, &nulls, &count);
 
 	writes_begin();

@@ -312,7 +312,7 @@ PG_FUNCTION_INFO_V1(stay_fail);
 Datum
 stay_fail(PG_FUNCTION_ARGS)
 {
-	char *error = TextDatumGetCString(required_argument(fcinfo, 2, "error"));
+	char *error = required_string(fcinfo, 2, "error");
 	bool overloaded = DatumGetBool(required_argument(fcinfo, 3, "overloaded"));
 	bool retry = DatumGetBool(required_argument(fcinfo, 4, "retry"));
 	int64 least_delay = retry_after_argument(fcinfo, 5);

@@ -8,16 +8,6 @@ RETURN task_id * 8 - 1 + array_position(
 CREATE OR REPLACE FUNCTION stay_internal.microseconds(span interval)
 RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN extract(epoch FROM span) * 1e6;
 
-CREATE OR REPLACE FUNCTION stay_internal.check_duration(name text, span interval, low interval, high interval)
-RETURNS void LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
-BEGIN
-    IF span NOT BETWEEN low AND high THEN
-        RAISE invalid_parameter_value
-            USING MESSAGE = format('%s must be between %s and %s, not %s', name, low, high, span);
-    END IF;
-END
-$$;
-
 CREATE OR REPLACE FUNCTION stay_internal.busy_permits(gate_id integer)
 RETURNS integer LANGUAGE sql STABLE
 RETURN (SELECT count(*) FROM stay_internal.permit p

@@ -20,6 +20,8 @@
 #include "core/rows.h"
 
 #define MAX_BATCH 100000
+#define MAX_ENQUEUED 1000000
+#define MAX_TASKS_NAMED 1000
 #define MAX_PAYLOAD_BYTES (1024 * 1024)
 
 #define CRITICALITIES 4 /* 0 is the highest */

@@ -55,6 +55,7 @@ DECLARE
     letter stay_internal.dead_job;
     resent integer := 0;
 BEGIN
+    PERFORM stay_internal.check_range('the number of job_ids', cardinality(job_ids), 0, 100000);
     FOR letter IN
         SELECT * FROM stay_internal.dead_job j
         WHERE j.task_id = t.task_id AND (job_ids IS NULL OR j.job_id = ANY (job_ids))

@@ -7,7 +7,7 @@ DECLARE
     stored constant stay_internal.task := stay_internal.find_task(task);
     partly constant boolean := percent BETWEEN 1 AND 99;
 BEGIN
-    PERFORM stay_internal.check_task_name(task),
+    PERFORM stay_internal.check_own_name('task', task),
             stay_internal.require('handler', handler),
             stay_internal.check_handler(caller, handler),
             stay_internal.require('percent', percent),

@@ -257,13 +257,6 @@ duration_argument(FunctionCallInfo fcinfo, int number)
 	return interval_microseconds(span);
 }
 
-static char *
-optional_key(FunctionCallInfo fcinfo, int number, const char *name)
-{
-	return PG_ARGISNULL(number) ? NULL
-								: text_to_cstring(key_argument(fcinfo, number, name));
-}
-
 PG_FUNCTION_INFO_V1(stay_run_jobs);
 Datum
 stay_run_jobs(PG_FUNCTION_ARGS)

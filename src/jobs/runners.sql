@@ -5,27 +5,6 @@ CREATE OR REPLACE FUNCTION stay.current_job() RETURNS stay.claimed_job
 COMMENT ON FUNCTION stay.current_job IS
     'Inside a handler, its job, with the role that enqueued it and its context.  Elsewhere NULL.';
 
-CREATE OR REPLACE FUNCTION stay_internal.enqueue_chores() RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    chore record;
-    due boolean;
-BEGIN
-    FOR chore IN
-        SELECT t.name, c.is_due, c.delay
-        FROM stay_internal.chore c JOIN stay_internal.task t USING (task_id)
-        WHERE NOT EXISTS (SELECT FROM stay_internal.job_key k WHERE k.task_id = c.task_id AND k.dedup_key = 'chore')
-          AND NOT EXISTS (SELECT FROM stay_internal.pause p WHERE p.task_id IN (0, c.task_id))
-        ORDER BY c.task_id
-    LOOP
-        IF chore.is_due IS NOT NULL THEN
-            EXECUTE format('SELECT stay_internal.%I()', chore.is_due) INTO due;
-            CONTINUE WHEN NOT due;
-        END IF;
-        PERFORM stay_internal.enqueue_as(chore.name, run_at => stay.now() + chore.delay, dedup_key => 'chore');
-    END LOOP;
-END
-$$;
-
 -- What each runner does once a second.  For no region it passes ''.
 CREATE OR REPLACE FUNCTION stay_internal.keep_house(caller text, worker text, region text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

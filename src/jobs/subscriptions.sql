@@ -13,11 +13,13 @@ DECLARE
     pattern text;
     cursor_name text;
 BEGIN
-    PERFORM stay_internal.check_enqueuer(caller, task), stay_internal.require('events', events);
+    PERFORM stay_internal.check_enqueuer(caller, task), stay_internal.require('events', events),
+            stay_internal.check_range('the number of events', cardinality(events), 0, 100);
     IF cardinality(events) = 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'events must not be empty';
     END IF;
     FOREACH pattern IN ARRAY events LOOP
+        PERFORM stay_internal.check_range('the length of an event', octet_length(pattern), 0, 255);
         IF (pattern ~ '^[a-z0-9_.*]+$') IS NOT TRUE THEN
             RAISE invalid_parameter_value USING
                 MESSAGE = format('%L is not the name of an event, or a pattern', pattern),
@@ -39,17 +41,18 @@ COMMENT ON FUNCTION stay.subscribe IS
     'Gives a task one job for each event with one of these names or patterns, enqueued as the role that makes this call.';
 
 CREATE OR REPLACE FUNCTION stay_internal.unsubscribe(task text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    gone text;
 BEGIN
-    WITH gone AS (DELETE FROM stay_internal.subscription s WHERE s.task = unsubscribe.task RETURNING s.cursor_name)
-    DELETE FROM stay_internal.event_cursor c USING gone WHERE c.name = gone.cursor_name;
-    RETURN FOUND;
+    DELETE FROM stay_internal.subscription s WHERE s.task = unsubscribe.task RETURNING s.cursor_name INTO gone;
+    RETURN stay_internal.remove_cursor(gone);
 END
 $$;
 
 CREATE OR REPLACE FUNCTION stay.unsubscribe(task text)
 RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM stay_internal.check_task_name(task), stay_internal.find_task(task);
+    PERFORM stay_internal.check_own_name('task', task), stay_internal.find_task(task);
     RETURN stay_internal.unsubscribe(task);
 END
 $$;

@@ -208,8 +208,7 @@ PG_FUNCTION_INFO_V1(stay_check_criticality);
 Datum
 stay_check_criticality(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_INT32(criticality_from_name(
-		TextDatumGetCString(required_argument(fcinfo, 0, "criticality"))));
+	PG_RETURN_INT32(criticality_from_name(required_string(fcinfo, 0, "criticality")));
 }
 
 /* The full name of the function that a name, with or without "(jsonb)", stands for. */

@@ -37,16 +37,6 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay_internal.check_task_name(name text)
-RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    PERFORM stay_internal.check_key('task', name);
-    IF starts_with(name, 'stay.') THEN
-        RAISE reserved_name USING MESSAGE = format('task "%s" has the prefix that is reserved for stay', name);
-    END IF;
-END
-$$;
-
 CREATE OR REPLACE FUNCTION stay_internal.define_task(
     caller text, task text, handler text, criticality text, deadline interval, quota text,
     rate_per_second double precision, max_concurrency integer, downstream text, max_attempts integer,
@@ -62,7 +52,7 @@ DECLARE
 BEGIN
     -- With no caller, the task is one of stay's own.
     IF caller IS NOT NULL THEN
-        PERFORM stay_internal.check_task_name(task);
+        PERFORM stay_internal.check_own_name('task', task);
     END IF;
     PERFORM stay_internal.check_handler(caller, handler),
             stay_internal.require('quota', quota),
@@ -84,10 +74,7 @@ BEGIN
             stay_internal.check_range('temp_file_limit', temp_file_limit, 1, 2147483647),
             stay_internal.check_role(enqueuers),
             stay_internal.check_role(claimers);
-    IF quota NOT IN ('reserved', 'opportunistic') THEN
-        RAISE invalid_parameter_value
-            USING MESSAGE = format('quota must be reserved or opportunistic, not "%s"', quota);
-    END IF;
+    PERFORM stay_internal.check_choice('quota', quota, 'reserved', 'opportunistic');
     IF handler IS NOT NULL AND EXISTS (SELECT FROM stay_internal.task t WHERE t.name = task AND t.http IS NOT NULL) THEN
         RAISE invalid_parameter_value USING MESSAGE = format('task "%s" has a request as its handler', task),
             HINT = 'Call stay.set_http_handler with a null url first.';

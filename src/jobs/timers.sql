@@ -124,16 +124,6 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION stay_internal.check_timer_name(name text)
-RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    PERFORM stay_internal.check_key('timer', name);
-    IF starts_with(name, 'stay.') THEN
-        RAISE reserved_name USING MESSAGE = format('timer "%s" has the prefix that is reserved for stay', name);
-    END IF;
-END
-$$;
-
 CREATE OR REPLACE FUNCTION stay_internal.check_schedule(every interval, cron text, starts_at timestamptz)
 RETURNS void LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -162,7 +152,7 @@ DECLARE
     origin timestamptz;
     next timestamptz;
 BEGIN
-    PERFORM stay_internal.check_timer_name(timer),
+    PERFORM stay_internal.check_own_name('timer', timer),
             stay_internal.check_enqueuer(caller, task),
             stay_internal.check_schedule(every, cron, starts_at),
             stay_internal.require('payload', payload),
@@ -206,7 +196,7 @@ RETURNS text LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_
 DECLARE
     had_cron boolean;
 BEGIN
-    PERFORM stay_internal.check_timer_name(timer);
+    PERFORM stay_internal.check_own_name('timer', timer);
     DELETE FROM stay_internal.timer t WHERE t.name = timer RETURNING t.cron IS NOT NULL INTO had_cron;
     RETURN CASE WHEN had_cron THEN stay_internal.tell_cron(timer, NULL) END;
 END

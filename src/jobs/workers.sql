@@ -18,7 +18,8 @@ RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM stay_internal.check_key('worker', worker),
             stay_internal.require('capacity', capacity),
-            stay_internal.check_range('capacity', capacity, 0, 100000);
+            stay_internal.check_range('capacity', capacity, 0, 100000),
+            stay_internal.check_range('the number of tasks', cardinality(tasks), 0, 1000);
     PERFORM stay_internal.find_task(name) FROM unnest(tasks) name;
 
     IF region IS NOT NULL AND NOT EXISTS (SELECT FROM stay_internal.region r WHERE r.name = region) THEN

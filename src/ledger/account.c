@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/snapmgr.h"
 
 #include "core/errors.h"
@@ -27,6 +28,19 @@ static Table account_table = {"account",
 static const char *const reserved_prefixes[] = {
 	"guest:",	 "guest_owed:", "host_pending:", "host_paid:",
 	"platform:", "provider:",	"tax:"};
+
+static bool wait_for_accounts = true;
+
+/* The setting is for stay's own functions, and so is hidden. */
+void
+accounts_init(void)
+{
+	DefineCustomBoolVariable(
+		"stay.wait_for_accounts",
+		"Waits for an account that another transaction is opening.", NULL,
+		&wait_for_accounts, true, PGC_USERSET, GUC_NO_SHOW_ALL | GUC_NOT_IN_SAMPLE,
+		NULL, NULL, NULL);
+}
 
 /* Is this an account of the kind that bookings open? */
 bool
@@ -91,6 +105,23 @@ account_exists(const Account *account)
 	return exists;
 }
 
+/* A rival can still begin between this and our insertion, and is then waited for. */
+static void
+check_no_rival(const Account *account)
+{
+	RowScan *scan = account_scan_open();
+	Account found = *account;
+	SnapshotData dirty;
+
+	InitDirtySnapshot(dirty);
+	scan->snapshot = &dirty;
+	if (account_find(scan, &found) && TransactionIdIsValid(dirty.xmin))
+		ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+				errmsg("account \"%s\" in %s is being opened by another transaction",
+					   account->name, account->currency));
+	scan_close(scan);
+}
+
 /*
  * Opens an account unless there is one of that name and currency, waiting for
  * any rival that is opening it.  It takes a new snapshot, so no scan may be open.
@@ -107,6 +138,8 @@ account_ensure(const Account *account)
 
 	if (account_exists(account))
 		return;
+	if (!wait_for_accounts)
+		check_no_rival(account);
 
 	opened.id = (int32) next_id("account_id");
 	row.values[COL_ACCOUNT_ID] = Int32GetDatum(opened.id);
@@ -146,8 +179,7 @@ stay_open_account(PG_FUNCTION_ARGS)
 {
 	Account account = {
 		.name = text_to_cstring(key_argument(fcinfo, 0, "account")),
-		.currency = currency_check(
-			TextDatumGetCString(required_argument(fcinfo, 1, "currency"))),
+		.currency = currency_check(required_string(fcinfo, 1, "currency")),
 		.allow_negative = DatumGetBool(required_argument(fcinfo, 2, "allow_negative"))};
 	Account stored = account;
 	RowScan *scan;

@@ -114,9 +114,8 @@ PG_FUNCTION_INFO_V1(stay_balance);
 Datum
 stay_balance(PG_FUNCTION_ARGS)
 {
-	Account account = {
-		TextDatumGetCString(required_argument(fcinfo, 0, "account")),
-		currency_check(TextDatumGetCString(required_argument(fcinfo, 1, "currency")))};
+	Account account = {required_string(fcinfo, 0, "account"),
+					   currency_check(required_string(fcinfo, 1, "currency"))};
 	TimestampTz as_of = PG_ARGISNULL(2) ? DT_NOEND : PG_GETARG_TIMESTAMPTZ(2);
 	RowScan *scan = account_scan_open();
 	Datum balance;

@@ -17,12 +17,6 @@
 #include "ledger/ledger.h"
 #include "money/money.h"
 
-static char *
-string_argument(FunctionCallInfo fcinfo, int number, const char *name)
-{
-	return TextDatumGetCString(required_argument(fcinfo, number, name));
-}
-
 static text *
 memo_argument(FunctionCallInfo fcinfo, int number)
 {
@@ -39,7 +33,10 @@ static int64
 post_by_hand(Posting *posting)
 {
 	for (int i = 0; i < posting->nlegs; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
 		account_check_access(posting->legs[i].account.name);
+	}
 	return ledger_post(posting);
 }
 
@@ -48,10 +45,10 @@ Datum
 stay_transfer(PG_FUNCTION_ARGS)
 {
 	text *key = key_argument(fcinfo, 0, "idempotency_key");
-	const char *from = string_argument(fcinfo, 1, "from_account");
-	const char *to = string_argument(fcinfo, 2, "to_account");
+	const char *from = required_string(fcinfo, 1, "from_account");
+	const char *to = required_string(fcinfo, 2, "to_account");
 	int64 amount = DatumGetInt64(required_argument(fcinfo, 3, "amount"));
-	const char *currency = currency_check(string_argument(fcinfo, 4, "currency"));
+	const char *currency = currency_check(required_string(fcinfo, 4, "currency"));
 	Leg legs[2];
 	Posting posting = {
 		.key = key, .memo = memo_argument(fcinfo, 5), .nlegs = 2, .legs = legs};
@@ -188,6 +185,8 @@ merge_legs(Posting *posting, ArrayType *array, int sign)
 			currency_check(TextDatumGetCString(leg_part(rows[i], 2)));
 		int64 amount = money_scale(DatumGetInt64(leg_part(rows[i], 3)), sign, 1);
 		Leg *leg = posting->legs;
+
+		CHECK_FOR_INTERRUPTS();
 
 		/* The search ends at the latest on the spare leg. */
 		posting->legs[posting->nlegs] = (Leg){{name, currency}, 0};

@@ -49,6 +49,7 @@ typedef struct Posting
 extern int64 ledger_post(Posting *posting);
 
 /* account.c */
+extern void accounts_init(void);
 extern bool account_is_reserved(const char *name);
 extern void account_check_access(const char *name);
 extern void account_ensure(const Account *account);

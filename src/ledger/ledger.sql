@@ -28,10 +28,12 @@ COMMENT ON VIEW stay.accounts IS 'Every account of the ledger, with a row per cu
 
 CREATE OR REPLACE VIEW stay.ledger_entries AS
 SELECT e.transaction_id, a.name AS account, e.currency, e.amount, t.booking_id, e.posted_at,
-       e.leg, t.memo, t.key AS idempotency_key
+       e.leg, t.memo, t.key AS idempotency_key, r.original_id AS reverses, o.transaction_id AS reversed_by
 FROM stay_internal.entry e
 JOIN stay_internal.account a ON a.account_id = e.account_id
-LEFT JOIN stay_internal.ledger_transaction t ON t.transaction_id = e.transaction_id;
+LEFT JOIN stay_internal.ledger_transaction t ON t.transaction_id = e.transaction_id
+LEFT JOIN stay_internal.reversal r ON r.transaction_id = e.transaction_id
+LEFT JOIN stay_internal.reversal o ON o.original_id = e.transaction_id;
 COMMENT ON VIEW stay.ledger_entries IS
     'Every entry of the ledger. Those of one transaction sum to zero in each currency.';
 
@@ -49,6 +51,14 @@ RETURN ARRAY[ROW(source, currency, -amount)::stay_internal.leg, ROW(target, curr
 
 CREATE OR REPLACE FUNCTION stay_internal.checkpoint_before(drawn_id bigint) RETURNS int
     LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_checkpoint_before';
+
+-- Is there an entry in a folio (of 2^10 ids) that is full, and that no round has gone through?
+CREATE OR REPLACE FUNCTION stay_internal.checkpoints_are_due() RETURNS boolean
+LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
+RETURN EXISTS (
+    SELECT FROM stay_internal.entry e
+    WHERE e.transaction_id >= (SELECT coalesce(max(p.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress p)
+      AND e.transaction_id < (SELECT pg_sequence_last_value('stay_internal.ledger_transaction_id') >> 10 << 10));
 
 -- A bounded round of checkpoints that waits for nobody.  Returns the number of
 -- folios that it went through.

@@ -1,1 +1,1 @@
-SQL += $(addprefix src/ledger/, tables.ddl.sql ledger.sql triggers.ddl.sql)
+SQL += $(addprefix src/ledger/, tables.ddl.sql ledger.sql reversals.sql triggers.ddl.sql)

@@ -59,6 +59,7 @@ compare_legs(const void *a, const void *b)
 	const Account *right = &(*(Leg *const *) b)->account;
 	int order = strcmp(left->name, right->name);
 
+	CHECK_FOR_INTERRUPTS();
 	return order != 0 ? order : strcmp(left->currency, right->currency);
 }
 

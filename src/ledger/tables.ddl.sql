@@ -1,5 +1,5 @@
 -- There are no foreign keys here: one to an account would lock its row in every
--- posting.  Nothing referred to is ever deleted, and check_ledger() looks for
+-- posting.  Nothing referred to is ever deleted, and check_invariants() looks for
 -- orphans.
 
 CREATE TYPE stay_internal.leg AS (account text, currency text, amount bigint);
@@ -76,3 +76,10 @@ CREATE TABLE stay_internal.checkpoint_progress (
     next_folio int PRIMARY KEY
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.checkpoint_progress', '');
+
+-- A transaction that undoes another; see reversals.sql.
+CREATE TABLE stay_internal.reversal (
+    transaction_id bigint PRIMARY KEY,
+    original_id    bigint NOT NULL CONSTRAINT never_reversed_twice UNIQUE
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.reversal', '');

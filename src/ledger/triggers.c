@@ -155,5 +155,7 @@ stay_refuse_change(PG_FUNCTION_ARGS)
 	ereport(
 		ERROR, errcode(ERRCODE_STAY_APPEND_ONLY),
 		errmsg("\"%s\" is append-only", RelationGetRelationName(trigger->tg_relation)),
-		errhint("Correct a transaction by posting its reverse."));
+		errhint("%s", trigger->tg_trigger->tgnargs > 0
+						  ? trigger->tg_trigger->tgargs[0]
+						  : "Correct a transaction by posting its reverse."));
 }

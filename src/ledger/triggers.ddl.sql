@@ -7,6 +7,8 @@ CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON stay_internal.
     EXECUTE FUNCTION stay_internal.refuse_change();
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON stay_internal.account
     EXECUTE FUNCTION stay_internal.refuse_change();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON stay_internal.reversal
+    EXECUTE FUNCTION stay_internal.refuse_change();
 CREATE TRIGGER append_only INSTEAD OF UPDATE OR DELETE ON stay.ledger_entries
     FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_change();
 
@@ -14,3 +16,4 @@ CREATE TRIGGER append_only INSTEAD OF UPDATE OR DELETE ON stay.ledger_entries
 ALTER TABLE stay_internal.entry ENABLE ALWAYS TRIGGER balanced, ENABLE ALWAYS TRIGGER append_only;
 ALTER TABLE stay_internal.ledger_transaction ENABLE ALWAYS TRIGGER append_only;
 ALTER TABLE stay_internal.account ENABLE ALWAYS TRIGGER append_only;
+ALTER TABLE stay_internal.reversal ENABLE ALWAYS TRIGGER append_only;

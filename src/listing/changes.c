@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "lib/qunique.h"
+#include "miscadmin.h"
 
 #include "listing/changes.h"
 
@@ -48,14 +49,16 @@ compare_changes(const void *left, const void *right)
 {
 	const Change *a = left, *b = right;
 
+	CHECK_FOR_INTERRUPTS();
 	if (a->place != b->place)
 		return a->place < b->place ? -1 : 1;
 	return (a->listing_id > b->listing_id) - (a->listing_id < b->listing_id);
 }
 
 /*
- * The changes at these places that can bear on a stay, the rules of its day of
- * departure included.  With no stay, the changes to listings themselves.
+ * The changes at these places that can bear on a stay: those to its nights, and to
+ * the dates on either side, which can make it a gap.  With no stay, the changes to
+ * listings themselves.
  */
 ChangeList
 changes_read(const PlaceRange *ranges, int nranges, const Nights *stay)
@@ -70,7 +73,8 @@ changes_read(const PlaceRange *ranges, int nranges, const Nights *stay)
 		scan_where(scan, 2, BTLessEqualStrategyNumber,
 				   DateADTGetDatum(stay ? stay->end : DATEVAL_NOBEGIN));
 		if (stay)
-			scan_where(scan, 3, BTGreaterStrategyNumber, DateADTGetDatum(stay->first));
+			scan_where(scan, 3, BTGreaterStrategyNumber,
+					   DateADTGetDatum(stay->first - 1));
 
 		while (scan_next(scan))
 		{

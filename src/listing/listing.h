@@ -14,11 +14,14 @@
 #include "core/clock.h"
 #include "core/guard.h"
 #include "listing/place.h"
+#include "nightset/nightset.h"
 
 /* The limits that validate.sql enforces, and the longest stay. */
 #define MAX_GUESTS 1000
+#define MAX_BEDROOMS 100
 #define MAX_PREP_NIGHTS 30
 #define MAX_TAXES 16
+#define MAX_BOOKING_WINDOW 3650
 #define MAX_STAY_NIGHTS 3650
 
 /* A value that the listing leaves to a setting, or does not have. */
@@ -26,13 +29,6 @@
 
 /* No booking has this id. */
 #define NO_BOOKING 0
-
-/* The nights [first, end); of a stay, its check-in and check-out. */
-typedef struct Nights
-{
-	DateADT first;
-	DateADT end;
-} Nights;
 
 /* The rules of one date. */
 typedef struct DateRules
@@ -49,7 +45,14 @@ typedef struct Rate
 	Nights nights;
 	int64 price;
 	DateRules rules;
+	bool is_suggested; /* the price */
 } Rate;
+
+/* What a host asks of a guest for instant book. */
+#define NEEDS_IDENTITY 1
+#define NEEDS_3DS 2
+#define NEEDS_ANY_CHECK 4
+#define NEEDS_GOOD_REVIEWS 8
 
 typedef struct Listing
 {
@@ -58,12 +61,16 @@ typedef struct Listing
 	Point position;
 	bool listed;
 	bool instant_book;
+	uint8 instant_book_needs;
+	bool fill_gaps;
 	char *time_zone;
 	char *currency;
 	char *cancellation_policy;
 	char *room_type; /* or NULL */
 	int32 rating;	 /* in hundredths, or UNSET */
-	Rate base;		 /* for dates that have no rate of their own */
+	int32 review_count;
+	int32 bedrooms; /* or UNSET */
+	Rate base;		/* for dates that have no rate of their own */
 	bool has_had_rates;
 	ArrayType *taxes;	 /* for unpack_taxes() */
 	uint8 arrival_days;	 /* bit 0 is Monday */
@@ -131,9 +138,16 @@ extern void read_listing(ListingReader *reader, int64 id, Listing *listing);
 extern void read_listings_in(ListingReader *reader, PlaceRange places);
 extern bool read_next_listing(ListingReader *reader, Listing *listing);
 extern ArrayType *read_amenities(ListingReader *reader);
+extern NullableDatum read_title(ListingReader *reader);
 extern List *read_rates(ListingReader *reader, const Listing *listing, Nights nights);
 extern int unpack_taxes(ArrayType *packed, Tax *taxes);
 extern List *read_closures(ListingReader *reader, int64 listing_id);
+
+/* gaps.c */
+extern List *read_gaps(ListingReader *reader, const Listing *listing, Nights nights,
+					   int64 booking_id);
+extern void allow_gap(ListingReader *reader, const Listing *listing, Nights stay,
+					  int64 booking_id, DateRules *arrival);
 
 /* guard.c */
 extern GuardResult listing_guard_take(int64 listing_id);

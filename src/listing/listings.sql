@@ -3,14 +3,15 @@ SELECT listing_id, host_id, longitude, latitude, time_zone, currency, nightly_pr
        min_nights, max_nights, prep_nights, cleaning_fee, instant_book, cancellation_policy,
        check_in_time, booking_window_days, arrival_days, room_type, amenities, rating, title,
        details, status, weekly_discount_percent, monthly_discount_percent, guests_included,
-       extra_guest_fee, same_day_cutoff, guest_fee_percent, host_fee_percent, hold_ttl
+       extra_guest_fee, same_day_cutoff, guest_fee_percent, host_fee_percent, hold_ttl, bedrooms,
+       review_count, fill_gaps, instant_book_needs
 FROM stay_internal.listing;
 COMMENT ON VIEW stay.listings IS 'Every listing, drafts and unlisted ones included.';
 CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.listings
     FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.create_listing or stay.update_listing.');
 
 -- Adds a checked listing, unless its id is taken.
-CREATE OR REPLACE FUNCTION stay_internal.add_listing(l stay_internal.listing)
+CREATE OR REPLACE FUNCTION stay_internal.add_listing(l stay_internal.listing, announce boolean DEFAULT true)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     l.taxes := '{}';
@@ -23,19 +24,20 @@ BEGIN
     INSERT INTO stay_internal.listing_guard VALUES (l.listing_id, 0);
     PERFORM stay_internal.log_change(l.listing_id);
     PERFORM stay_internal.emit('listing.created', jsonb_build_object(
-        'listing_id', l.listing_id, 'host_id', l.host_id, 'status', l.status));
+        'listing_id', l.listing_id, 'host_id', l.host_id, 'status', l.status)) WHERE announce;
     RETURN true;
 END
 $$;
 
 -- Checks a listing and makes it the stored one.  Returns whether that changed anything.
-CREATE OR REPLACE FUNCTION stay_internal.save_listing(l stay_internal.listing)
+-- Its rating and review_count are as given, without reviews.
+CREATE OR REPLACE FUNCTION stay_internal.save_listing(l stay_internal.listing, announce boolean DEFAULT true)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     stored stay_internal.listing;
 BEGIN
     l := stay_internal.check_listing(l);
-    IF stay_internal.add_listing(l) THEN
+    IF stay_internal.add_listing(l, announce) THEN
         RETURN true;
     END IF;
 
@@ -43,6 +45,7 @@ BEGIN
     SELECT * INTO stored FROM stay_internal.listing s WHERE s.listing_id = l.listing_id;
     l.taxes := stored.taxes;
     l.has_had_rates := stored.has_had_rates;
+    l := stay_internal.blend_reviews(l);
     IF stored = l THEN
         RETURN false;
     END IF;
@@ -54,10 +57,10 @@ BEGIN
     UPDATE stay_internal.listing s
     SET (listing_id, host_id, longitude, latitude, nightly_price, cleaning_fee, extra_guest_fee,
          check_in_time, max_guests, guests_included, min_nights, max_nights, prep_nights,
-         booking_window_days, instant_book, status, currency, time_zone, cancellation_policy,
-         room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
-         monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, amenities, title,
-         details, taxes, has_had_rates) = (SELECT l.*)
+         booking_window_days, review_count, instant_book, fill_gaps, status, currency, time_zone,
+         cancellation_policy, room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
+         monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, bedrooms,
+         instant_book_needs, amenities, title, details, taxes, has_had_rates) = (SELECT l.*)
     WHERE s.listing_id = l.listing_id;
     PERFORM stay_internal.log_change(l.listing_id);
 
@@ -65,7 +68,7 @@ BEGIN
         'listing_id', l.listing_id, 'host_id', l.host_id, 'status', l.status,
         'changed', ARRAY(SELECT key FROM jsonb_each(to_jsonb(l))
                          JOIN jsonb_each(to_jsonb(stored)) s USING (key)
-                         WHERE jsonb_each.value <> s.value ORDER BY key COLLATE "C")));
+                         WHERE jsonb_each.value <> s.value ORDER BY key COLLATE "C"))) WHERE announce;
     RETURN true;
 END
 $$;
@@ -82,16 +85,18 @@ CREATE OR REPLACE FUNCTION stay.create_listing(
     weekly_discount_percent numeric DEFAULT NULL, monthly_discount_percent numeric DEFAULT NULL,
     guests_included integer DEFAULT 1, extra_guest_fee bigint DEFAULT 0,
     same_day_cutoff time DEFAULT NULL, guest_fee_percent numeric DEFAULT NULL,
-    host_fee_percent numeric DEFAULT NULL, hold_ttl interval DEFAULT NULL)
+    host_fee_percent numeric DEFAULT NULL, hold_ttl interval DEFAULT NULL,
+    bedrooms integer DEFAULT NULL, review_count integer DEFAULT 0, fill_gaps boolean DEFAULT false,
+    instant_book_needs text[] DEFAULT NULL)
 RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     l stay_internal.listing := stay_internal.check_listing(ROW(
         listing_id, host_id, longitude, latitude, nightly_price, cleaning_fee, extra_guest_fee,
         check_in_time, max_guests, guests_included, min_nights, max_nights, prep_nights,
-        booking_window_days, instant_book, status, currency, time_zone, cancellation_policy,
-        room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
-        monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, amenities, title,
-        details, NULL, NULL));
+        booking_window_days, review_count, instant_book, fill_gaps, status, currency, time_zone,
+        cancellation_policy, room_type, rating, arrival_days, same_day_cutoff, weekly_discount_percent,
+        monthly_discount_percent, guest_fee_percent, host_fee_percent, hold_ttl, bedrooms,
+        instant_book_needs, amenities, title, details, NULL, NULL));
 BEGIN
     IF stay_internal.add_listing(l) THEN
         RETURN ROW('ok'::text);
@@ -100,7 +105,7 @@ BEGIN
     -- A retry is no mistake.
     SELECT s.taxes, s.has_had_rates INTO l.taxes, l.has_had_rates
     FROM stay_internal.listing s WHERE s.listing_id = l.listing_id;
-    IF NOT EXISTS (SELECT FROM stay_internal.listing s WHERE s.listing_id = l.listing_id AND s = l) THEN
+    IF NOT EXISTS (SELECT FROM stay_internal.listing s WHERE s.listing_id = l.listing_id AND stay_internal.without_reviews(s) = l) THEN
         RAISE USING ERRCODE = 'ST006',
             MESSAGE = format('listing %s already exists, with other values', listing_id),
             HINT = 'Use stay.update_listing to change it.';
@@ -125,7 +130,9 @@ CREATE OR REPLACE FUNCTION stay.update_listing(
     monthly_discount_percent numeric DEFAULT NULL, guests_included integer DEFAULT NULL,
     extra_guest_fee bigint DEFAULT NULL, same_day_cutoff time DEFAULT NULL,
     guest_fee_percent numeric DEFAULT NULL, host_fee_percent numeric DEFAULT NULL,
-    hold_ttl interval DEFAULT NULL, reset text[] DEFAULT '{}', actor_id bigint DEFAULT NULL)
+    hold_ttl interval DEFAULT NULL, reset text[] DEFAULT '{}', actor_id bigint DEFAULT NULL,
+    bedrooms integer DEFAULT NULL, review_count integer DEFAULT NULL, fill_gaps boolean DEFAULT NULL,
+    instant_book_needs text[] DEFAULT NULL)
 RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     l stay_internal.listing;
@@ -136,12 +143,12 @@ BEGIN
         'weekly_discount_percent', weekly_discount_percent,
         'monthly_discount_percent', monthly_discount_percent, 'same_day_cutoff', same_day_cutoff,
         'guest_fee_percent', guest_fee_percent, 'host_fee_percent', host_fee_percent,
-        'hold_ttl', hold_ttl));
+        'hold_ttl', hold_ttl, 'bedrooms', bedrooms, 'instant_book_needs', instant_book_needs));
     IF NOT stay_internal.lock_as_host(listing_id, actor_id) THEN
         RETURN ROW('not_allowed'::text);
     END IF;
 
-    SELECT * INTO l FROM stay_internal.listing s WHERE s.listing_id = update_listing.listing_id;
+    l := stay_internal.without_reviews(stay_internal.find_listing(listing_id));
     l := jsonb_populate_record(l, (SELECT jsonb_object_agg(name, NULL::text) FROM unnest(reset) name));
     l.host_id := coalesce(host_id, l.host_id);
     l.longitude := coalesce(longitude, l.longitude);
@@ -173,6 +180,10 @@ BEGIN
     l.guest_fee_percent := coalesce(guest_fee_percent, l.guest_fee_percent);
     l.host_fee_percent := coalesce(host_fee_percent, l.host_fee_percent);
     l.hold_ttl := coalesce(hold_ttl, l.hold_ttl);
+    l.bedrooms := coalesce(bedrooms, l.bedrooms);
+    l.review_count := coalesce(review_count, l.review_count);
+    l.fill_gaps := coalesce(fill_gaps, l.fill_gaps);
+    l.instant_book_needs := coalesce(instant_book_needs, l.instant_book_needs);
 
     PERFORM stay_internal.save_listing(l);
     RETURN ROW('ok'::text);

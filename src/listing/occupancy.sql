@@ -6,6 +6,20 @@ CREATE OR REPLACE FUNCTION stay_internal.occupy(
     expires_at timestamptz)
 RETURNS boolean LANGUAGE c AS 'MODULE_PATHNAME', 'stay_occupy';
 
+-- The live rows that have some of these nights.  Rows do not overlap, so of those that
+-- check out at the end or later only the first can, and the rest are not read.
+CREATE OR REPLACE FUNCTION stay_internal.occupants(listing_id bigint, first_night date, end_night date)
+RETURNS SETOF stay_internal.occupancy LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT *
+    FROM (SELECT * FROM stay_internal.occupancy s
+          WHERE s.listing_id = occupants.listing_id AND s.check_out > first_night AND s.check_out < end_night
+          UNION ALL
+          (SELECT * FROM stay_internal.occupancy s
+           WHERE s.listing_id = occupants.listing_id AND s.check_out >= end_night ORDER BY s.check_out LIMIT 1)) o
+    WHERE o.check_in < end_night AND (o.expires_at IS NULL OR o.expires_at > stay.now());
+END;
+
 CREATE OR REPLACE FUNCTION stay_internal.occupancy_changed(o stay_internal.occupancy)
 RETURNS void LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_occupancy_changed';
 
@@ -52,5 +66,15 @@ BEGIN
     VALUES (listing_id, booking_id, check_in, check_out, stored.prep_nights, stored.expires_at)
     RETURNING * INTO stored;
     PERFORM stay_internal.occupancy_changed(stored);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.cut_prep_nights(listing_id bigint, booking_id bigint, prep_nights integer)
+RETURNS void LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.occupancy_changed(o) FROM stay_internal.occupancy o
+    WHERE o.listing_id = listing_id AND o.booking_id = booking_id;
+    UPDATE stay_internal.occupancy o SET prep_nights = prep_nights WHERE o.listing_id = listing_id AND o.booking_id = booking_id;
 END
 $$;

@@ -14,18 +14,41 @@
 #include "listing/rules.h"
 #include "money/money.h"
 
+#define MAX_EXTRAS 16
+
+/*
+ * A coupon takes a fraction off the accommodation, up to a limit.  One for an amount
+ * is the fraction that gives that amount on the stay as it is first booked.  So it
+ * shrinks with what is kept, however many steps lead there, and it never grows.
+ */
+typedef struct Coupon
+{
+	const char *code; /* or NULL */
+	bool by_platform;
+	int64 numerator;
+	int64 denominator; /* 0 until a stay has been priced */
+	int64 most;
+} Coupon;
+
+/*
+ * The code of the platform's part in a stay that a guest was moved to.  It is a
+ * fraction of the whole total.  Users' codes are in upper case, so none is this.
+ */
+#define SUBSIDY "Paid by the platform"
+
 /* All that goes into a price but the nights.  A booking freezes them. */
 typedef struct Terms
 {
 	int64 cleaning_fee;
 	int64 extra_guest_fee;
 	int32 guests_included;
-	int32
-		weekly_discount; /* these four in parts per million; a discount can be UNSET */
+	int32 weekly_discount; /* these four in ppm; a discount can be UNSET */
 	int32 monthly_discount;
 	int32 guest_fee;
 	int32 host_fee;
 	ArrayType *taxes;
+	ArrayType *extras; /* of stay_internal.extra, or NULL */
+	Coupon coupon;
 } Terms;
 
 typedef struct PriceLine
@@ -35,7 +58,7 @@ typedef struct PriceLine
 	int64 amount;
 } PriceLine;
 
-#define MAX_PRICE_LINES (7 + MAX_TAXES)
+#define MAX_PRICE_LINES (8 + MAX_EXTRAS + MAX_TAXES)
 
 typedef struct Price
 {
@@ -46,9 +69,13 @@ typedef struct Price
 } Price;
 
 /* price.c */
+extern int32 fee_ppm(int64 own, const Settings *settings, Setting setting);
 extern Terms listing_terms(const Listing *listing, const Settings *settings);
-extern void price_stay(const Listing *listing, List *rates, const Settings *settings,
+extern int64 price_total(const Terms *terms, const Tax *taxes, int ntaxes,
+						 int64 nightly, int32 nights, int32 guests);
+extern void price_stay(const Listing *listing, List *rates, Terms *terms,
 					   const Stay *stay, Price *price);
+extern void price_limit(Terms *terms, int64 most, Price *price);
 extern void price_altered(const Terms *terms, int64 nightly, int32 nights, int32 guests,
 						  int64 forfeit, int64 most, Price *price);
 extern void price_kept(const Terms *terms, int64 accommodation, int32 spent_nights,
@@ -59,6 +86,7 @@ extern void price_convert(Price *price, ExchangeRate rate);
 extern ArrayType *nightly_prices(const Listing *listing, List *rates, Nights nights);
 extern Jsonb *price_lines(const Price *price);
 extern void price_read_lines(Jsonb *lines, Price *price);
+extern void read_options(HeapTupleHeader row, Terms *terms);
 extern Datum terms_datum(const Terms *terms, Oid type);
 
 #endif

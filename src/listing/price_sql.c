@@ -8,6 +8,7 @@
 #include "executor/executor.h"
 #include "utils/typcache.h"
 
+#include "core/fields.h"
 #include "core/json.h"
 #include "core/result.h"
 #include "listing/price.h"
@@ -22,7 +23,9 @@ enum
 	MONTHLY_DISCOUNT,
 	GUEST_FEE,
 	HOST_FEE,
-	TAXES
+	TAXES,
+	EXTRAS,
+	COUPON
 };
 
 ArrayType *
@@ -84,6 +87,19 @@ price_read_lines(Jsonb *lines, Price *price)
 	}
 }
 
+static Datum
+coupon_datum(const Coupon *coupon, Oid type)
+{
+	TupleDesc shape = lookup_rowtype_tupdesc(type, -1);
+	Row row = {{CStringGetTextDatum(coupon->code), BoolGetDatum(coupon->by_platform),
+				Int64GetDatum(coupon->numerator), Int64GetDatum(coupon->denominator),
+				Int64GetDatum(coupon->most)}};
+	HeapTuple tuple = heap_form_tuple(shape, row.values, row.nulls);
+
+	ReleaseTupleDesc(shape);
+	return HeapTupleGetDatum(tuple);
+}
+
 Datum
 terms_datum(const Terms *terms, Oid type)
 {
@@ -95,9 +111,15 @@ terms_datum(const Terms *terms, Oid type)
 				[MONTHLY_DISCOUNT] = Int32GetDatum(terms->monthly_discount),
 				[GUEST_FEE] = Int32GetDatum(terms->guest_fee),
 				[HOST_FEE] = Int32GetDatum(terms->host_fee),
-				[TAXES] = PointerGetDatum(terms->taxes)}};
-	HeapTuple tuple = heap_form_tuple(shape, row.values, row.nulls);
+				[TAXES] = PointerGetDatum(terms->taxes),
+				[EXTRAS] = PointerGetDatum(terms->extras)},
+			   {[EXTRAS] = !terms->extras, [COUPON] = !terms->coupon.code}};
+	HeapTuple tuple;
 
+	if (terms->coupon.code)
+		row.values[COUPON] =
+			coupon_datum(&terms->coupon, TupleDescAttr(shape, COUPON)->atttypid);
+	tuple = heap_form_tuple(shape, row.values, row.nulls);
 	ReleaseTupleDesc(shape);
 	return HeapTupleGetDatum(tuple);
 }
@@ -110,12 +132,28 @@ term(HeapTupleHeader terms, int attribute)
 	return GetAttributeByNum(terms, attribute + 1, &isnull);
 }
 
+/* From a row that has the fields "extras" and "coupon". */
+void
+read_options(HeapTupleHeader row, Terms *terms)
+{
+	HeapTupleHeader coupon;
+
+	if (!field_is_null(row, "extras"))
+		terms->extras = DatumGetArrayTypeP(field(row, "extras"));
+	if (field_is_null(row, "coupon"))
+		return;
+	coupon = DatumGetHeapTupleHeader(field(row, "coupon"));
+	terms->coupon = (Coupon){
+		field_string(coupon, "code"), DatumGetBool(field(coupon, "by_platform")),
+		field_int64(coupon, "numerator"), field_int64(coupon, "denominator"),
+		field_int64(coupon, "most")};
+}
+
 static Terms
 terms_argument(FunctionCallInfo fcinfo, int number)
 {
 	HeapTupleHeader row = PG_GETARG_HEAPTUPLEHEADER(number);
-
-	return (Terms){.cleaning_fee = DatumGetInt64(term(row, CLEANING_FEE)),
+	Terms terms = {.cleaning_fee = DatumGetInt64(term(row, CLEANING_FEE)),
 				   .extra_guest_fee = DatumGetInt64(term(row, EXTRA_GUEST_FEE)),
 				   .guests_included = DatumGetInt32(term(row, GUESTS_INCLUDED)),
 				   .weekly_discount = DatumGetInt32(term(row, WEEKLY_DISCOUNT)),
@@ -123,6 +161,9 @@ terms_argument(FunctionCallInfo fcinfo, int number)
 				   .guest_fee = DatumGetInt32(term(row, GUEST_FEE)),
 				   .host_fee = DatumGetInt32(term(row, HOST_FEE)),
 				   .taxes = DatumGetArrayTypeP(term(row, TAXES))};
+
+	read_options(row, &terms);
+	return terms;
 }
 
 /* As a stay_internal.price. */

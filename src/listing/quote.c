@@ -8,6 +8,7 @@
 
 #include "core/errors.h"
 #include "core/result.h"
+#include "listing/options.h"
 #include "listing/quote.h"
 
 /* The arguments check_in and check_out, the first of which has this number. */
@@ -49,34 +50,65 @@ currency_argument(FunctionCallInfo fcinfo, int number)
 								: currency_check(optional_string(fcinfo, number));
 }
 
-/* Can the stay be booked now?  If not, the first reason why. */
+/* However it is waived, a stay is booked before its second night, and within ten years.
+ */
+static Outcome
+check_waived_notice(const Listing *listing, DateADT check_in, Rules waived)
+{
+	LocalTime now = zone_local_time(zone_lookup(listing->time_zone), clock_now());
+	Outcome outcome = check_notice(listing, check_in, now);
+	DateADT tonight = now.day - (now.second < listing->check_in_time);
+
+	if ((waived & RULE(outcome)) && check_in >= tonight &&
+		check_in - now.day <= MAX_BOOKING_WINDOW)
+		return OUTCOME_OK;
+	return outcome;
+}
+
+static void
+waive_date_rules(DateRules *arrival, DateRules *departure, Rules waived)
+{
+	if (waived & RULE(OUTCOME_CLOSED_TO_ARRIVAL))
+		arrival->closed_to_arrival = false;
+	if (waived & RULE(OUTCOME_CLOSED_TO_DEPARTURE))
+		departure->closed_to_departure = false;
+	if (waived & RULE(OUTCOME_TOO_SHORT))
+		arrival->min_nights = 1;
+	if (waived & RULE(OUTCOME_TOO_LONG))
+		arrival->max_nights = MAX_STAY_NIGHTS;
+}
+
+/* Can the stay be booked now?  If not, the first reason why.  No taken night is waived.
+ */
 Outcome
 quote_check(ListingReader *reader, const Listing *listing, const Stay *stay,
-			Quote *quote)
+			Rules waived, Quote *quote)
 {
 	Nights nights = stay->nights;
-	const DateRules *arrival;
+	DateRules arrival, departure;
 	Outcome outcome;
 
 	if (!nights_are_free(reader, listing->id, nights, listing->prep_nights, NO_BOOKING,
 						 &quote->any_expired))
 		return OUTCOME_UNAVAILABLE;
-	if (!listing->listed)
+	if (!listing->listed && !(waived & RULE(OUTCOME_UNLISTED)))
 		return OUTCOME_UNLISTED;
-	outcome =
-		check_notice(listing, nights.first,
-					 zone_local_time(zone_lookup(listing->time_zone), clock_now()));
+	outcome = check_waived_notice(listing, nights.first, waived);
 	if (outcome != OUTCOME_OK)
 		return outcome;
-	if (stay->guests > listing->max_guests)
+	if (stay->guests >
+		(waived & RULE(OUTCOME_TOO_MANY_GUESTS) ? MAX_GUESTS : listing->max_guests))
 		return OUTCOME_TOO_MANY_GUESTS;
 
 	quote->rates = read_rates(reader, listing, (Nights){nights.first, nights.end + 1});
-	arrival = &rate_on(listing, quote->rates, nights.first)->rules;
-	if (!can_arrive_on(listing, arrival, nights.first))
+	arrival = rate_on(listing, quote->rates, nights.first)->rules;
+	departure = rate_on(listing, quote->rates, nights.end)->rules;
+	if (!can_arrive_on(listing, &arrival, nights.first) &&
+		!(waived & RULE(OUTCOME_CLOSED_TO_ARRIVAL)))
 		return OUTCOME_CLOSED_TO_ARRIVAL;
-	return check_date_rules(arrival, &rate_on(listing, quote->rates, nights.end)->rules,
-							nights.end - nights.first);
+	allow_gap(reader, listing, nights, NO_BOOKING, &arrival);
+	waive_date_rules(&arrival, &departure, waived);
+	return check_date_rules(&arrival, &departure, nights.end - nights.first);
 }
 
 PG_FUNCTION_INFO_V1(stay_quote);
@@ -94,25 +126,33 @@ stay_quote(PG_FUNCTION_ARGS)
 	int64 listing_id = DatumGetInt64(required_argument(fcinfo, 0, "listing_id"));
 	Stay stay = {stay_dates_argument(fcinfo, 1), guests_argument(fcinfo, 3)};
 	const char *currency = currency_argument(fcinfo, 4);
+	Options options = options_argument(fcinfo, 5);
 	ListingReader *reader = reader_open();
 	Row row = {.nulls = {[TOTAL] = true, [LINES] = true, [FREE_UNTIL] = true}};
 	Listing listing;
 	Quote quote;
 	Outcome outcome;
+	Terms terms;
 
 	read_listing(reader, listing_id, &listing);
-	outcome = quote_check(reader, &listing, &stay, &quote);
+	outcome = quote_check(reader, &listing, &stay, 0, &quote);
+	if (outcome == OUTCOME_OK)
+	{
+		Settings settings;
+
+		settings_read(&settings);
+		terms = listing_terms(&listing, &settings);
+		outcome = add_options(&terms, &options, listing_id, NULL, stay.nights);
+	}
 	row.values[OUTCOME] = CStringGetTextDatum(outcome_name(outcome));
 	row.values[CURRENCY] = CStringGetTextDatum(currency ? currency : listing.currency);
 
 	if (outcome == OUTCOME_OK)
 	{
-		Settings settings;
 		Price price;
 		TimestampTz until = 0;
 
-		settings_read(&settings);
-		price_stay(&listing, quote.rates, &settings, &stay, &price);
+		price_stay(&listing, quote.rates, &terms, &stay, &price);
 		if (currency)
 			price_convert(&price, exchange_rate(listing.currency, currency));
 		row.values[TOTAL] = Int64GetDatum(price.total);

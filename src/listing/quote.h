@@ -17,9 +17,10 @@ typedef struct Quote
 } Quote;
 
 extern Nights stay_dates_argument(FunctionCallInfo fcinfo, int check_in);
+extern Nights nights_argument(FunctionCallInfo fcinfo, int number);
 extern int32 guests_argument(FunctionCallInfo fcinfo, int number);
 extern const char *currency_argument(FunctionCallInfo fcinfo, int number);
 extern Outcome quote_check(ListingReader *reader, const Listing *listing,
-						   const Stay *stay, Quote *quote);
+						   const Stay *stay, Rules waived, Quote *quote);
 
 #endif

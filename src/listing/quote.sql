@@ -1,5 +1,6 @@
 CREATE OR REPLACE FUNCTION stay.quote(
-    listing_id bigint, check_in date, check_out date, guests integer DEFAULT 1, currency text DEFAULT NULL)
+    listing_id bigint, check_in date, check_out date, guests integer DEFAULT 1, currency text DEFAULT NULL,
+    coupon text DEFAULT NULL, extras text[] DEFAULT NULL)
 RETURNS stay.quote_result LANGUAGE c STABLE PARALLEL SAFE COST 100 AS 'MODULE_PATHNAME', 'stay_quote';
 COMMENT ON FUNCTION stay.quote IS
     'Says whether a stay can be booked now and, if so, what it costs, line by line.';
@@ -8,6 +9,16 @@ CREATE OR REPLACE FUNCTION stay.calendar(listing_id bigint, nights daterange)
 RETURNS SETOF stay.calendar_night
     LANGUAGE c STABLE PARALLEL SAFE COST 100 ROWS 31 AS 'MODULE_PATHNAME', 'stay_calendar';
 COMMENT ON FUNCTION stay.calendar IS 'A row for each night: its status, price and rules.';
+
+CREATE OR REPLACE FUNCTION stay.bookable_stays(listing_id bigint, arrivals daterange DEFAULT NULL, guests integer DEFAULT 1)
+RETURNS SETOF stay.arrival
+    LANGUAGE c STABLE PARALLEL SAFE COST 1000 ROWS 100 AS 'MODULE_PATHNAME', 'stay_bookable_stays';
+COMMENT ON FUNCTION stay.bookable_stays IS
+    'Every stay that quote would accept, for a date picker: a row for each check-in, with its check-outs.';
+
+CREATE OR REPLACE FUNCTION stay.gaps(listing_id bigint, nights daterange)
+RETURNS SETOF stay.gap LANGUAGE c STABLE PARALLEL SAFE COST 100 ROWS 5 AS 'MODULE_PATHNAME', 'stay_gaps';
+COMMENT ON FUNCTION stay.gaps IS 'The runs of free nights that begin in a range and are shorter than the minimum stay.';
 
 -- Whether the calendar lets a booking change, and today's price of each new night.
 CREATE OR REPLACE FUNCTION stay_internal.quote_change(

@@ -47,7 +47,8 @@ check_additions(ListingReader *reader, const Listing *listing, const Change *cha
 }
 
 static Outcome
-check_dates(const Listing *listing, List *rates, const Change *change)
+check_dates(ListingReader *reader, const Listing *listing, List *rates,
+			const Change *change)
 {
 	Nights old = change->old.nights, new = change->new.nights;
 	DateRules arrival = rate_on(listing, rates, new.first)->rules;
@@ -76,6 +77,7 @@ check_dates(const Listing *listing, List *rates, const Change *change)
 		return OUTCOME_OK;
 	if (new.end == old.end)
 		departure.closed_to_departure = false;
+	allow_gap(reader, listing, new, change->booking_id, &arrival);
 	return check_date_rules(&arrival, &departure, new.end - new.first);
 }
 
@@ -106,7 +108,7 @@ stay_quote_change(PG_FUNCTION_ARGS)
 	rates = read_rates(reader, &listing, (Nights){nights.first, nights.end + 1});
 	outcome = check_additions(reader, &listing, &change);
 	if (outcome == OUTCOME_OK)
-		outcome = check_dates(&listing, rates, &change);
+		outcome = check_dates(reader, &listing, rates, &change);
 	reader_close(reader);
 
 	row.values[OUTCOME] = CStringGetTextDatum(outcome_name(outcome));

@@ -18,18 +18,19 @@ BEGIN
 
     wanted := ARRAY(
         SELECT ROW(listing_id, lower(run), upper(run), p.price, p.min_nights, p.max_nights,
-                   p.closed_to_arrival, p.closed_to_departure)::stay_internal.rate
+                   p.closed_to_arrival, p.closed_to_departure, p.suggested_price)::stay_internal.rate
         FROM (SELECT r.price, r.min_nights, r.max_nights, nullif(r.closed_to_arrival, false),
-                     nullif(r.closed_to_departure, false), range_agg(r.part)
+                     nullif(r.closed_to_departure, false), r.suggested_price, range_agg(r.part)
               FROM (SELECT s.*, multirange(daterange(s.first_night, s.end_night)) - multirange(nights) AS part
                     FROM unnest(stored) s
                     UNION ALL
                     SELECT n.*, multirange(daterange(n.first_night, n.end_night) * nights)
                     FROM unnest(rates) n) r
-              GROUP BY 1, 2, 3, 4, 5
-             ) p (price, min_nights, max_nights, closed_to_arrival, closed_to_departure, runs),
+              GROUP BY 1, 2, 3, 4, 5, 6
+             ) p (price, min_nights, max_nights, closed_to_arrival, closed_to_departure, suggested_price, runs),
              unnest(p.runs) run
-        WHERE num_nonnulls(p.price, p.min_nights, p.max_nights, p.closed_to_arrival, p.closed_to_departure) > 0
+        WHERE num_nonnulls(p.price, p.min_nights, p.max_nights, p.closed_to_arrival, p.closed_to_departure,
+                           p.suggested_price) > 0
         ORDER BY run);
 
     IF wanted = stored THEN
@@ -50,6 +51,33 @@ BEGIN
 
     PERFORM stay_internal.calendar_changed('calendar.nights_set', listing_id, nights);
     RETURN true;
+END
+$$;
+
+-- A rate for each single night, to edit.  replace_rates makes runs of them again.
+CREATE OR REPLACE FUNCTION stay_internal.nightly_rates(listing_id bigint, nights daterange)
+RETURNS SETOF stay_internal.rate LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT nightly_rates.listing_id, n.night, n.night + 1, r.price, r.min_nights, r.max_nights,
+           r.closed_to_arrival, r.closed_to_departure, r.suggested_price
+    FROM (SELECT lower(nights) + i FROM generate_series(0, upper(nights) - lower(nights) - 1) i) n (night)
+    LEFT JOIN LATERAL (
+        SELECT * FROM stay_internal.rate s
+        WHERE s.listing_id = nightly_rates.listing_id AND s.end_night > n.night
+        ORDER BY s.end_night LIMIT 1) r ON r.first_night <= n.night;
+END;
+
+-- Replaces those from a night on, which have never been for much more than a year.
+-- The caller holds the guard.
+CREATE OR REPLACE FUNCTION stay_internal.set_suggested_prices(listing_id bigint, since date, prices bigint[])
+RETURNS void LANGUAGE plpgsql SET jit = off AS $$
+DECLARE
+    nights constant daterange := daterange(since, since + 368);
+BEGIN
+    PERFORM stay_internal.replace_rates(listing_id, nights, ARRAY(
+        SELECT ROW(r.listing_id, r.first_night, r.end_night, r.price, r.min_nights, r.max_nights, r.closed_to_arrival,
+                   r.closed_to_departure, prices[r.first_night - since + 1])::stay_internal.rate
+        FROM stay_internal.nightly_rates(listing_id, nights) r));
 END
 $$;
 
@@ -78,18 +106,10 @@ BEGIN
     SELECT jsonb_object_agg(g.key, g.value) INTO edits
     FROM jsonb_each(given) g WHERE g.value <> 'null' OR g.key = ANY (reset);
 
-    -- Edit night by night; replace_rates makes runs of them again.
     PERFORM stay_internal.replace_rates(listing_id, nights, ARRAY(
         SELECT jsonb_populate_record(
-            ROW(listing_id, n.night, n.night + 1, r.price, r.min_nights, r.max_nights,
-                r.closed_to_arrival, r.closed_to_departure)::stay_internal.rate,
-            CASE WHEN weekdays IS NULL OR extract(isodow FROM n.night)::integer = ANY (weekdays)
-                 THEN edits END)
-        FROM (SELECT lower(nights) + i FROM generate_series(0, upper(nights) - lower(nights) - 1) i) n (night)
-        LEFT JOIN LATERAL (
-            SELECT * FROM stay_internal.rate s
-            WHERE s.listing_id = listing_id AND s.end_night > n.night
-            ORDER BY s.end_night LIMIT 1) r ON r.first_night <= n.night));
+            r, CASE WHEN weekdays IS NULL OR extract(isodow FROM r.first_night)::integer = ANY (weekdays) THEN edits END)
+        FROM stay_internal.nightly_rates(listing_id, nights) r));
     RETURN ROW('ok'::text);
 END
 $$;

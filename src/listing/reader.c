@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
 #include "core/compat.h"
@@ -44,7 +45,12 @@ enum
 	COL_HOLD_TTL,
 	COL_AMENITIES,
 	COL_TAXES,
-	COL_HAS_HAD_RATES
+	COL_HAS_HAD_RATES,
+	COL_FILL_GAPS,
+	COL_REVIEW_COUNT,
+	COL_BEDROOMS,
+	COL_NEEDS,
+	COL_TITLE
 };
 
 static Table listing_table = {"listing",
@@ -78,7 +84,12 @@ static Table listing_table = {"listing",
 							   "hold_ttl",
 							   "amenities",
 							   "taxes",
-							   "has_had_rates"}};
+							   "has_had_rates",
+							   "fill_gaps",
+							   "review_count",
+							   "bedrooms",
+							   "instant_book_needs",
+							   "title"}};
 
 enum
 {
@@ -88,12 +99,14 @@ enum
 	RATE_MIN_NIGHTS,
 	RATE_MAX_NIGHTS,
 	RATE_CLOSED_TO_ARRIVAL,
-	RATE_CLOSED_TO_DEPARTURE
+	RATE_CLOSED_TO_DEPARTURE,
+	RATE_SUGGESTED_PRICE
 };
 
 static Table rate_table = {"rate",
 						   {"first_night", "end_night", "price", "min_nights",
-							"max_nights", "closed_to_arrival", "closed_to_departure"}};
+							"max_nights", "closed_to_arrival", "closed_to_departure",
+							"suggested_price"}};
 
 /* The attributes of stay_internal.tax. */
 enum
@@ -206,6 +219,24 @@ weekdays_value(RowScan *scan, int column)
 	return mask;
 }
 
+static uint8
+needs_value(RowScan *scan, int column)
+{
+	static const char *const names[] = {"identity", "3ds", "any_check", "good_reviews"};
+	Datum *needs;
+	int count;
+	uint8 mask = 0;
+
+	if (scan_is_null(scan, column))
+		return 0;
+	deconstruct_array(DatumGetArrayTypeP(scan_value(scan, column)), TEXTOID, -1, false,
+					  TYPALIGN_INT, &needs, NULL, &count);
+	for (int i = 0; i < count; i++)
+		for (int bit = 0; bit < lengthof(names); bit++)
+			mask |= (strcmp(TextDatumGetCString(needs[i]), names[bit]) == 0) << bit;
+	return mask;
+}
+
 static void
 decode_listing(RowScan *scan, Listing *listing)
 {
@@ -223,6 +254,11 @@ decode_listing(RowScan *scan, Listing *listing)
 		.cancellation_policy = scan_string(scan, COL_POLICY),
 		.room_type = scan_string(scan, COL_ROOM_TYPE),
 		.rating = rating == UNSET ? UNSET : rating / 100,
+		.review_count = DatumGetInt32(scan_value(scan, COL_REVIEW_COUNT)),
+		.bedrooms =
+			DatumGetInt32(scan_value_or(scan, COL_BEDROOMS, Int32GetDatum(UNSET))),
+		.instant_book_needs = needs_value(scan, COL_NEEDS),
+		.fill_gaps = DatumGetBool(scan_value(scan, COL_FILL_GAPS)),
 		.base.price = DatumGetInt64(scan_value(scan, COL_NIGHTLY_PRICE)),
 		.base.rules.min_nights = DatumGetInt32(scan_value(scan, COL_MIN_NIGHTS)),
 		.base.rules.max_nights = DatumGetInt32(scan_value(scan, COL_MAX_NIGHTS)),
@@ -292,6 +328,14 @@ read_amenities(ListingReader *reader)
 	return DatumGetArrayTypeP(scan_value(reader->current, COL_AMENITIES));
 }
 
+/* Likewise.  It is not detoasted, so a caller that only passes it on pays nothing. */
+NullableDatum
+read_title(ListingReader *reader)
+{
+	return (NullableDatum){scan_value(reader->current, COL_TITLE),
+						   scan_is_null(reader->current, COL_TITLE)};
+}
+
 /* The Rates that touch these nights, in order, with the listing's values filled in. */
 List *
 read_rates(ListingReader *reader, const Listing *listing, Nights nights)
@@ -313,8 +357,11 @@ read_rates(ListingReader *reader, const Listing *listing, Nights nights)
 		*rate = (Rate){
 			.nights = {DatumGetDateADT(scan_value(scan, RATE_FIRST_NIGHT)),
 					   DatumGetDateADT(scan_value(scan, RATE_END_NIGHT))},
-			.price = DatumGetInt64(
-				scan_value_or(scan, RATE_PRICE, Int64GetDatum(base->price))),
+			.price = DatumGetInt64(scan_value_or(
+				scan, RATE_PRICE,
+				scan_value_or(scan, RATE_SUGGESTED_PRICE, Int64GetDatum(base->price)))),
+			.is_suggested = scan_is_null(scan, RATE_PRICE) &&
+							!scan_is_null(scan, RATE_SUGGESTED_PRICE),
 			.rules.min_nights = DatumGetInt32(scan_value_or(
 				scan, RATE_MIN_NIGHTS, Int32GetDatum(base->rules.min_nights))),
 			.rules.max_nights = DatumGetInt32(scan_value_or(

@@ -23,8 +23,22 @@ typedef enum Outcome
 	OUTCOME_TOO_SHORT,
 	OUTCOME_TOO_LONG,
 	OUTCOME_PRICE_CHANGED,
-	OUTCOME_TOO_MANY_HOLDS
+	OUTCOME_TOO_MANY_HOLDS,
+	OUTCOME_UNKNOWN_EXTRA,
+	OUTCOME_UNKNOWN_COUPON,
+	OUTCOME_COUPON_EXPIRED,
+	OUTCOME_COUPON_NOT_APPLICABLE,
+	OUTCOME_COUPON_USED_UP,
+	OUTCOME_VERIFICATION_REQUIRED,
+	OUTCOME_UNDER_REVIEW,
+	OUTCOME_REFUSED
 } Outcome;
+
+#define OUTCOME_COUNT (OUTCOME_REFUSED + 1)
+
+/* A set of rules, each known by the outcome of breaking it. */
+typedef uint32 Rules;
+#define RULE(outcome) ((Rules) 1 << (outcome))
 
 /* What a guest asks for. */
 typedef struct Stay

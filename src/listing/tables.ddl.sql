@@ -14,9 +14,16 @@ CREATE TYPE stay.calendar_night AS (
     min_nights integer,
     max_nights integer,
     can_arrive boolean,
-    can_depart boolean
+    can_depart boolean,
+    booking_id bigint
 );
 COMMENT ON TYPE stay.calendar_night IS 'One night of a listing''s calendar.';
+
+CREATE TYPE stay.arrival AS (check_in date, check_outs stay.nightset);
+COMMENT ON TYPE stay.arrival IS 'A date on which a stay can begin, and every date on which it can then end.';
+
+CREATE TYPE stay.gap AS (check_in date, check_out date, min_nights integer, bookable boolean);
+COMMENT ON TYPE stay.gap IS 'Free nights that the minimum stay leaves unsold, unless the listing lets a stay fill gaps.';
 
 -- The steps of cancellation policies.  The first that has not run out applies,
 -- and keeps the greater of a percentage and the first nights.  A step lasts until
@@ -49,7 +56,10 @@ CREATE TYPE stay_internal.tax AS (
     per_guest_night bigint
 );
 
--- See price.h.
+CREATE TYPE stay_internal.extra AS (name text, amount bigint, per text);
+
+-- These two: see price.h.
+CREATE TYPE stay_internal.coupon_terms AS (code text, by_platform boolean, numerator bigint, denominator bigint, most bigint);
 CREATE TYPE stay_internal.terms AS (
     cleaning_fee         bigint,
     extra_guest_fee      bigint,
@@ -58,7 +68,9 @@ CREATE TYPE stay_internal.terms AS (
     monthly_discount_ppm integer,
     guest_fee_ppm        integer,
     host_fee_ppm         integer,
-    taxes                stay_internal.tax[]
+    taxes                stay_internal.tax[],
+    extras               stay_internal.extra[],
+    coupon               stay_internal.coupon_terms
 );
 
 CREATE TYPE stay_internal.price AS (total bigint, host_fee bigint, lines jsonb);
@@ -80,7 +92,9 @@ CREATE TABLE stay_internal.listing (
     max_nights               integer NOT NULL,
     prep_nights              integer NOT NULL,
     booking_window_days      integer NOT NULL,
+    review_count             integer NOT NULL,
     instant_book             boolean NOT NULL,
+    fill_gaps                boolean NOT NULL,
     status                   text NOT NULL,
     currency                 text NOT NULL,
     time_zone                text NOT NULL,
@@ -94,6 +108,8 @@ CREATE TABLE stay_internal.listing (
     guest_fee_percent        numeric,
     host_fee_percent         numeric,
     hold_ttl                 interval,
+    bedrooms                 integer,
+    instant_book_needs       text[], -- never empty
     amenities                text[] NOT NULL,
     title                    text,
     details                  jsonb NOT NULL,
@@ -133,6 +149,7 @@ CREATE TABLE stay_internal.rate (
     max_nights          integer,
     closed_to_arrival   boolean,
     closed_to_departure boolean,
+    suggested_price     bigint, -- applies unless there is a price
     PRIMARY KEY (listing_id, end_night)
 );
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.rate', '');

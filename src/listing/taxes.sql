@@ -42,6 +42,7 @@ BEGIN
 
     IF wanted <> stored THEN
         UPDATE stay_internal.listing l SET taxes = wanted WHERE l.listing_id = listing_id;
+        PERFORM stay_internal.log_change(listing_id);
         PERFORM stay_internal.emit('listing.tax_changed', jsonb_build_object('listing_id', listing_id) || to_jsonb(tax));
     END IF;
     RETURN ROW('ok'::text);

@@ -43,30 +43,12 @@ $$;
 CREATE OR REPLACE FUNCTION stay_internal.check_weekdays(name text, days integer[])
 RETURNS integer[] LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
+    PERFORM stay_internal.check_range('the length of ' || name, cardinality(days), 0, 100);
     IF cardinality(days) = 0 OR NOT days <@ ARRAY[1, 2, 3, 4, 5, 6, 7] THEN
         RAISE invalid_parameter_value USING MESSAGE = format(
             '%s must list ISO weekdays, from 1 (Monday) to 7 (Sunday), not %s', name, days);
     END IF;
     RETURN ARRAY(SELECT DISTINCT unnest(days) ORDER BY 1);
-END
-$$;
-
--- "given" holds the values that can be cleared, by name.
-CREATE OR REPLACE FUNCTION stay_internal.check_reset(reset text[], given jsonb)
-RETURNS void LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
-DECLARE
-    name text;
-BEGIN
-    FOREACH name IN ARRAY coalesce(reset, '{}') LOOP
-        IF given -> name IS NULL THEN
-            RAISE invalid_parameter_value USING
-                MESSAGE = format('cannot reset "%s"', name),
-                HINT = format('These can be reset: %s.',
-                              (SELECT string_agg(k, ', ' ORDER BY k COLLATE "C") FROM jsonb_object_keys(given) k));
-        ELSIF given -> name <> 'null' THEN
-            RAISE invalid_parameter_value USING MESSAGE = format('%s is both given and reset', name);
-        END IF;
-    END LOOP;
 END
 $$;
 
@@ -91,6 +73,8 @@ BEGIN
             stay_internal.require('check_in_time', l.check_in_time),
             stay_internal.require('booking_window_days', l.booking_window_days),
             stay_internal.require('status', l.status),
+            stay_internal.require('review_count', l.review_count),
+            stay_internal.require('fill_gaps', l.fill_gaps),
             stay_internal.require('guests_included', l.guests_included),
             stay_internal.require('extra_guest_fee', l.extra_guest_fee);
 
@@ -108,6 +92,8 @@ BEGIN
             stay_internal.check_range('prep_nights', l.prep_nights, 0, 30),
             stay_internal.check_range('booking_window_days', l.booking_window_days, 0, 3650),
             stay_internal.check_range('rating', l.rating, 0, 5),
+            stay_internal.check_range('review_count', l.review_count, 0, 1000000000),
+            stay_internal.check_range('bedrooms', l.bedrooms, 0, 100),
             stay_internal.check_range(
                 'hold_ttl in seconds', extract(epoch FROM justify_interval(l.hold_ttl)), 0.001, 2592000),
             stay_internal.check_range('the length of room_type', length(l.room_type), 1, 500),
@@ -119,10 +105,13 @@ BEGIN
     FROM unnest(l.amenities) a
     WHERE a IS NULL OR length(a) NOT BETWEEN 1 AND 500;
 
-    IF l.status NOT IN ('draft', 'listed', 'unlisted') THEN
-        RAISE invalid_parameter_value
-            USING MESSAGE = format('status must be draft, listed or unlisted, not "%s"', l.status);
+    IF l.instant_book_needs IS NOT NULL THEN
+        PERFORM stay_internal.check_range('the length of instant_book_needs', cardinality(l.instant_book_needs), 0, 100);
+        PERFORM stay_internal.check_choice('each of instant_book_needs', need, 'identity', '3ds', 'any_check', 'good_reviews')
+        FROM unnest(l.instant_book_needs) need;
+        l.instant_book_needs := (SELECT array_agg(DISTINCT need) FROM unnest(l.instant_book_needs) need);
     END IF;
+    PERFORM stay_internal.check_choice('status', l.status, 'draft', 'listed', 'unlisted');
     IF NOT EXISTS (SELECT FROM stay_internal.policy p WHERE p.name = l.cancellation_policy) THEN
         RAISE invalid_parameter_value USING
             MESSAGE = format('unknown cancellation policy "%s"', l.cancellation_policy),

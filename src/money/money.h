@@ -32,5 +32,6 @@ extern const char *currency_at(int index);
 
 /* The rate by the clock and the active snapshot; an error if it is missing or stale. */
 extern ExchangeRate exchange_rate(const char *from, const char *to);
+extern double money_in_euros(int64 amount, const char *currency);
 
 #endif

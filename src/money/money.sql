@@ -30,6 +30,11 @@ CREATE OR REPLACE FUNCTION stay_internal.exchange(
 RETURNS bigint
     LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_exchange';
 
+-- The rate in force on a UTC date, from minor units to minor units.
+CREATE OR REPLACE FUNCTION stay_internal.rate_on(
+    from_currency text, to_currency text, day date, OUT numerator bigint, OUT denominator bigint)
+    LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'stay_rate_on';
+
 -- A rate as it is stored: ten significant digits, and at most twelve decimals.
 CREATE OR REPLACE FUNCTION stay_internal.round_rate(rate numeric) RETURNS numeric
     LANGUAGE sql IMMUTABLE PARALLEL SAFE

@@ -4,12 +4,14 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "utils/builtins.h"
 #include "utils/numeric.h"
 
 #include "core/clock.h"
 #include "core/errors.h"
-#include "core/rows.h"
+#include "core/result.h"
 #include "core/settings.h"
 #include "money/money.h"
 
@@ -111,11 +113,11 @@ reduce(Datum value, Datum divisor)
 		numeric_int8, DirectFunctionCall2(numeric_div_trunc, value, divisor)));
 }
 
-ExchangeRate
-exchange_rate(const char *from, const char *to)
+/* The rate that is in force on a UTC date. */
+static ExchangeRate
+rate_on(const char *from, const char *to, DateADT day)
 {
 	Settings settings;
-	DateADT today;
 	int max_age; /* in whole days, since a rate has only a date */
 	RowScan *scan;
 	Parity parity;
@@ -128,16 +130,15 @@ exchange_rate(const char *from, const char *to)
 
 	settings_read(&settings);
 	max_age = (int) (settings.values[SETTING_MAX_RATE_AGE] / USECS_PER_DAY);
-	today = zone_local_time(zone_lookup("UTC"), clock_now()).day;
 	scan = scan_open(&rate_table, "exchange_rate_pkey");
-	parity = find_parity(scan, from, to, today - max_age, today);
+	parity = find_parity(scan, from, to, day - max_age, day);
 	scan_close(scan);
 	if (parity.as_of == DATEVAL_NOBEGIN)
 		ereport(ERROR, errcode(ERRCODE_STAY_NO_EXCHANGE_RATE),
 				errmsg("no exchange rate from %s to %s on or before %s", from, to,
-					   date_to_iso(today)),
+					   date_to_iso(day)),
 				errhint("Add one with stay.set_exchange_rate()."));
-	if (parity.as_of < today - max_age)
+	if (parity.as_of < day - max_age)
 		ereport(
 			ERROR, errcode(ERRCODE_STAY_NO_EXCHANGE_RATE),
 			errmsg_plural(
@@ -153,6 +154,33 @@ exchange_rate(const char *from, const char *to)
 	return (ExchangeRate){reduce(target, divisor), reduce(source, divisor)};
 }
 
+ExchangeRate
+exchange_rate(const char *from, const char *to)
+{
+	return rate_on(from, to, clock_utc_day());
+}
+
+/* Roughly, in whole euros at the latest rate however old, or NaN without one. */
+double
+money_in_euros(int64 amount, const char *currency)
+{
+	double major = (double) amount / pow(10, currency_digits(currency));
+	RowScan *scan;
+	Parity parity;
+
+	currency = currency_check(currency);
+	if (strcmp(currency, "EUR") == 0)
+		return major;
+
+	scan = scan_open(&rate_table, "exchange_rate_pkey");
+	parity = find_parity(scan, currency, "EUR", DATEVAL_NOBEGIN + 1, clock_utc_day());
+	scan_close(scan);
+	if (parity.as_of == DATEVAL_NOBEGIN)
+		return NAN;
+	return major * DatumGetFloat8(DirectFunctionCall1(numeric_float8, parity.target)) /
+		   DatumGetFloat8(DirectFunctionCall1(numeric_float8, parity.source));
+}
+
 PG_FUNCTION_INFO_V1(stay_exchange);
 Datum
 stay_exchange(PG_FUNCTION_ARGS)
@@ -161,4 +189,16 @@ stay_exchange(PG_FUNCTION_ARGS)
 									  text_to_cstring(PG_GETARG_TEXT_PP(2)));
 
 	PG_RETURN_INT64(money_scale(PG_GETARG_INT64(0), rate.numerator, rate.denominator));
+}
+
+PG_FUNCTION_INFO_V1(stay_rate_on);
+Datum
+stay_rate_on(PG_FUNCTION_ARGS)
+{
+	ExchangeRate rate =
+		rate_on(text_to_cstring(PG_GETARG_TEXT_PP(0)),
+				text_to_cstring(PG_GETARG_TEXT_PP(1)), PG_GETARG_DATEADT(2));
+
+	return result_row(fcinfo, &(Row){{Int64GetDatum(rate.numerator),
+									  Int64GetDatum(rate.denominator)}});
 }

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 
@@ -179,7 +180,10 @@ stay_nightset_from_array(PG_FUNCTION_ARGS)
 
 	set = allocate_finite(first, nights_from_date(last).end, NULL);
 	for (int i = 0; i < count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
 		nightset_add_nights(set, dates[i], dates[i] + 1);
+	}
 	PG_RETURN_NIGHTSET_P(set);
 }
 

@@ -9,13 +9,7 @@
 
 #include "nightset/nightset.h"
 
-/* The nights [first, end) of a range or a date.  An empty range is [0, 0). */
-typedef struct Nights
-{
-	DateADT first;
-	DateADT end;
-} Nights;
-
+/* The nights of a range or a date.  An empty range is [0, 0). */
 extern Nights nights_from_range(const RangeType *range);
 extern Nights nights_from_date(DateADT night);
 extern RangeType *nights_to_range(DateADT first, DateADT end);

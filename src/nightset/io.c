@@ -15,12 +15,20 @@
 #include "core/compat.h"
 #include "nightset/casts.h"
 
+/* Over twice the longest that is printed.  Reading a multirange cannot be cancelled. */
+#define MAX_TEXT_BYTES (4 * 1024 * 1024)
+
 PG_FUNCTION_INFO_V1(stay_nightset_in);
 Datum
 stay_nightset_in(PG_FUNCTION_ARGS)
 {
 	LOCAL_FCINFO(call, 3);
 	Datum ranges;
+
+	if (strnlen(PG_GETARG_CSTRING(0), MAX_TEXT_BYTES + 1) > MAX_TEXT_BYTES)
+		ereturn(
+			fcinfo->context, (Datum) 0, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("text of a nightset is longer than %d MB", MAX_TEXT_BYTES >> 20));
 
 	InitFunctionCallInfoData(*call, fcinfo->flinfo, 3, InvalidOid, fcinfo->context,
 							 NULL);

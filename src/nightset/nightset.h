@@ -23,6 +23,13 @@
 
 #define NIGHTS_PER_WORD 64
 
+/* The nights [first, end); of a stay, its check-in and check-out. */
+typedef struct Nights
+{
+	DateADT first;
+	DateADT end;
+} Nights;
+
 typedef struct NightSet
 {
 	int32 vl_len_; /* varlena header (do not touch directly!) */

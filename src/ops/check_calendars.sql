@@ -2,18 +2,18 @@
 -- tables alone, and call nothing that they check.
 
 CREATE OR REPLACE FUNCTION stay_internal.check_calendars()
-RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+RETURNS TABLE (listing_id bigint, invariant text, subject text, detail text) LANGUAGE sql STABLE
 BEGIN ATOMIC
     -- From the bookings, not from the table that the exclusion constraint guards.
-    WITH claim AS (
-        SELECT b.booking_id, b.listing_id, b.check_in, b.check_out, b.prep_nights, b.expires_at
+    WITH claim AS NOT MATERIALIZED (
+        -- One CASE, since with no statistics a listing's check would read all of a partial index on the state.
+        SELECT b.booking_id, b.listing_id, b.check_in,
+               CASE b.state WHEN 'cancelled' THEN b.check_in + b.spent_nights ELSE b.check_out END AS check_out,
+               b.prep_nights, CASE WHEN b.state <> 'cancelled' THEN b.expires_at END AS expires_at
         FROM stay_internal.booking b
-        WHERE b.state IN ('confirmed', 'completed')
-           OR b.state IN ('hold', 'pending_host') AND b.expires_at > stay.now()
-        UNION ALL
-        SELECT b.booking_id, b.listing_id, b.check_in, b.check_in + b.spent_nights, b.prep_nights, NULL
-        FROM stay_internal.booking b
-        WHERE b.state = 'cancelled' AND b.spent_nights > 0
+        WHERE CASE WHEN b.state IN ('hold', 'pending_host') THEN b.expires_at > stay.now()
+                   WHEN b.state = 'cancelled' THEN b.spent_nights > 0
+                   ELSE b.state IN ('confirmed', 'completed') END
         UNION ALL
         SELECT b.booking_id, b.listing_id, added.check_in, added.check_out, b.prep_nights, a.expires_at
         FROM stay_internal.alteration a JOIN stay_internal.booking b USING (booking_id),
@@ -26,49 +26,49 @@ BEGIN ATOMIC
         FROM claim c
         WINDOW w AS (PARTITION BY c.listing_id ORDER BY c.check_in, c.booking_id)
     ), mismatch AS (
-        SELECT x.booking_id,
+        SELECT x.listing_id, x.booking_id,
                string_agg(x.nights::text, ' and ' ORDER BY x.nights) FILTER (WHERE x.claimed) AS claimed,
                string_agg(x.nights::text, ' and ' ORDER BY x.nights) FILTER (WHERE x.occupied) AS occupied
-        FROM (SELECT s.booking_id, daterange(s.check_in, s.check_out), bool_or(s.is_claim), bool_or(NOT s.is_claim)
+        FROM (SELECT s.listing_id, s.booking_id, daterange(s.check_in, s.check_out), bool_or(s.is_claim), bool_or(NOT s.is_claim)
               FROM (SELECT c.*, true AS is_claim FROM claim c
                     UNION ALL
                     SELECT o.booking_id, o.listing_id, o.check_in, o.check_out, o.prep_nights, o.expires_at, false
                     FROM stay_internal.occupancy o WHERE o.expires_at IS NULL OR o.expires_at > stay.now()) s
               GROUP BY s.booking_id, s.listing_id, s.check_in, s.check_out, s.prep_nights, s.expires_at
-              HAVING count(*) <> 2 * count(*) FILTER (WHERE s.is_claim)) x (booking_id, nights, claimed, occupied)
-        GROUP BY x.booking_id
+              HAVING count(*) <> 2 * count(*) FILTER (WHERE s.is_claim)) x (listing_id, booking_id, nights, claimed, occupied)
+        GROUP BY x.listing_id, x.booking_id
     )
-    SELECT CASE WHEN n.check_in < n.earlier_out THEN 'night_sold_twice' ELSE 'prep_night_sold' END,
+    SELECT n.listing_id, CASE WHEN n.check_in < n.earlier_out THEN 'night_sold_twice' ELSE 'prep_night_sold' END,
            'listing ' || n.listing_id, format('bookings %s and %s', n.earlier_id, n.booking_id)
     FROM neighbours n
     WHERE n.check_in < n.earlier_out + n.gap AND n.booking_id <> n.earlier_id
 
     UNION ALL
-    SELECT 'blocked_night_sold', 'listing ' || l.listing_id, format('booking %s', l.booking_id)
+    SELECT l.listing_id, 'blocked_night_sold', 'listing ' || l.listing_id, format('booking %s', l.booking_id)
     FROM claim l JOIN stay_internal.closure c ON c.listing_id = l.listing_id AND c.source = ''
     WHERE c.nights::datemultirange && daterange(l.check_in, l.check_out)
 
     UNION ALL
-    SELECT CASE WHEN m.claimed IS NULL THEN 'nights_without_booking' ELSE 'booking_without_nights' END,
+    SELECT m.listing_id, CASE WHEN m.claimed IS NULL THEN 'nights_without_booking' ELSE 'booking_without_nights' END,
            'booking ' || m.booking_id,
            format('the booking has %s, and the calendar %s', coalesce(m.claimed, 'none'), coalesce(m.occupied, 'none'))
-           || CASE WHEN m.claimed = m.occupied THEN ' with another listing, expiry or number of prep nights' ELSE '' END
+           || CASE WHEN m.claimed = m.occupied THEN ' with another expiry or number of prep nights' ELSE '' END
     FROM mismatch m
 
     UNION ALL
-    SELECT 'rates_overlap', 'listing ' || r.listing_id, format('on %s', r.first_night)
+    SELECT r.listing_id, 'rates_overlap', 'listing ' || r.listing_id, format('on %s', r.first_night)
     FROM (SELECT s.listing_id, s.first_night,
                  lag(s.end_night) OVER (PARTITION BY s.listing_id ORDER BY s.end_night) AS earlier_end
           FROM stay_internal.rate s) r
     WHERE r.first_night < r.earlier_end
 
     UNION ALL
-    SELECT 'rates_ignored', 'listing ' || l.listing_id, 'it has rates, but is not marked so'
+    SELECT l.listing_id, 'rates_ignored', 'listing ' || l.listing_id, 'it has rates, but is not marked so'
     FROM stay_internal.listing l
     WHERE NOT l.has_had_rates AND EXISTS (SELECT FROM stay_internal.rate r WHERE r.listing_id = l.listing_id)
 
     UNION ALL
-    SELECT 'unknown_listing', x.subject, format('listing %s does not exist', x.listing_id)
+    SELECT x.listing_id, 'unknown_listing', x.subject, format('listing %s does not exist', x.listing_id)
     FROM (SELECT b.listing_id, 'booking ' || b.booking_id FROM stay_internal.booking b
           UNION ALL SELECT DISTINCT r.listing_id, 'rates' FROM stay_internal.rate r
           UNION ALL SELECT DISTINCT c.listing_id, 'closed nights' FROM stay_internal.closure c

@@ -1,6 +1,35 @@
 -- The ledger's invariants, worked out from its tables alone.  A transaction's
 -- rows commit together, so none of these needs a grace period.
-CREATE OR REPLACE FUNCTION stay_internal.check_ledger()
+
+CREATE OR REPLACE FUNCTION stay_internal.check_transactions()
+RETURNS TABLE (transaction_id bigint, invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT e.transaction_id, 'ledger_balanced', 'transaction ' || e.transaction_id,
+           format('entries in %s sum to %s', e.currency, sum(e.amount))
+    FROM stay_internal.entry e
+    GROUP BY e.transaction_id, e.currency HAVING sum(e.amount) <> 0
+
+    UNION ALL
+    SELECT x.transaction_id, 'ledger_complete', 'transaction ' || x.transaction_id,
+           CASE WHEN count(x.leg) = count(*) THEN 'has entries but no record'
+                WHEN count(x.leg) = 0 THEN 'has no entries'
+                ELSE format('has %s entries, which are not legs 1 to %s', count(x.leg), max(x.legs)) END
+    FROM (SELECT e.transaction_id, e.leg, e.legs FROM stay_internal.entry e
+          UNION ALL
+          SELECT t.transaction_id, NULL::integer, NULL::integer FROM stay_internal.ledger_transaction t) x
+    GROUP BY x.transaction_id
+    HAVING (count(x.leg) < count(*) AND min(x.leg) = 1 AND max(x.leg) = count(x.leg)
+            AND min(x.legs) = count(x.leg) AND max(x.legs) = count(x.leg)) IS NOT TRUE
+
+    UNION ALL
+    SELECT e.transaction_id, 'ledger_account_exists', 'transaction ' || e.transaction_id,
+           format('leg %s has no account in %s', e.leg, e.currency)
+    FROM stay_internal.entry e
+    WHERE NOT EXISTS (SELECT FROM stay_internal.account a
+                      WHERE a.account_id = e.account_id AND a.currency = e.currency);
+END;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_balances()
 RETURNS TABLE (invariant text, subject text, detail text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -9,11 +38,6 @@ BEGIN ATOMIC
         FROM stay_internal.account a
     ), total AS (
         SELECT e.account_id, sum(e.amount) AS balance FROM stay_internal.entry e GROUP BY 1
-    ), shape AS (
-        SELECT e.transaction_id, count(*) AS found, max(e.legs) AS legs,
-               min(e.leg) = 1 AND max(e.leg) = count(*)
-                   AND min(e.legs) = count(*) AND max(e.legs) = count(*) AS complete
-        FROM stay_internal.entry e GROUP BY 1
     ), segment AS (
         SELECT c.*, lag(c.end_folio, 1, 0) OVER w AS first_folio
         FROM stay_internal.balance_checkpoint c
@@ -31,25 +55,6 @@ BEGIN ATOMIC
               AND (e.transaction_id >> 10)::int < s.end_folio) e
         WINDOW w AS (PARTITION BY s.account_id ORDER BY s.end_folio)
     )
-    SELECT 'ledger_balanced', 'transaction ' || e.transaction_id,
-           format('entries in %s sum to %s', e.currency, sum(e.amount))
-    FROM stay_internal.entry e
-    GROUP BY e.transaction_id, e.currency HAVING sum(e.amount) <> 0
-    UNION ALL
-    SELECT 'ledger_complete', 'transaction ' || coalesce(t.transaction_id, s.transaction_id),
-           CASE WHEN t.transaction_id IS NULL THEN 'has entries but no record'
-                WHEN s.transaction_id IS NULL THEN 'has no entries'
-                ELSE format('has %s entries, which are not legs 1 to %s', s.found, s.legs) END
-    FROM stay_internal.ledger_transaction t
-    FULL JOIN shape s ON s.transaction_id = t.transaction_id
-    WHERE t.transaction_id IS NULL OR s.complete IS NOT TRUE
-    UNION ALL
-    SELECT 'ledger_account_exists', 'transaction ' || e.transaction_id,
-           format('leg %s has no account in %s', e.leg, e.currency)
-    FROM stay_internal.entry e
-    WHERE NOT EXISTS (SELECT FROM stay_internal.account a
-                      WHERE a.account_id = e.account_id AND a.currency = e.currency)
-    UNION ALL
     SELECT 'ledger_not_overdrawn', a.subject, format('balance is %s', t.balance)
     FROM account a JOIN total t ON t.account_id = a.account_id
     WHERE NOT a.allow_negative AND t.balance < 0

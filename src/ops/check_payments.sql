@@ -1,9 +1,9 @@
 -- Invariants of the money that comes in.
 
 CREATE OR REPLACE FUNCTION stay_internal.check_bills()
-RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+RETURNS TABLE (booking_id bigint, invariant text, subject text, detail text) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT 'lines_do_not_sum', 'booking ' || p.booking_id,
+    SELECT p.booking_id, 'lines_do_not_sum', 'booking ' || p.booking_id,
            format('%s is %s, and the lines come to %s', p.what, p.total, l.amount)
     FROM (SELECT b.booking_id, 'the total', b.total, b.lines FROM stay_internal.booking b
           UNION ALL
@@ -13,26 +13,29 @@ BEGIN ATOMIC
     WHERE l.amount <> p.total
 
     UNION ALL
-    -- A request may be only authorized.  A balance has until a day after check-in.
-    SELECT 'booking_not_paid', 'booking ' || b.booking_id,
+    -- A request may be only authorized.  A balance has until a day after check-in, unless
+    -- it was imported with no date.
+    SELECT b.booking_id, 'booking_not_paid', 'booking ' || b.booking_id,
            format('it is %s, with %s of %s %s paid', b.state, coalesce(s.paid, 0), b.total, b.currency)
     FROM stay_internal.booking b
     LEFT JOIN (SELECT * FROM stay_internal.bill l
                WHERE EXISTS (SELECT FROM stay_internal.payment p WHERE p.booking_id = l.booking_id AND p.outcome = 'ok')
               ) s USING (booking_id)
     LEFT JOIN stay_internal.deposit d USING (booking_id)
+    LEFT JOIN stay_internal.opening o USING (booking_id)
     LEFT JOIN (SELECT DISTINCT c.booking_id FROM stay_internal.charge c
                WHERE c.status IN ('authorizing', 'authorized', 'capturing')) c USING (booking_id)
     WHERE CASE
         WHEN b.state = 'pending_host' THEN s.paid IS NULL AND c.booking_id IS NULL AND b.expires_at > stay.now()
         WHEN b.state NOT IN ('confirmed', 'completed') THEN false
-        WHEN s.paid < b.total AND d.ask_at IS NOT NULL
+        WHEN o.paid < b.total AND d.booking_id IS NULL THEN false
+        WHEN coalesce(s.paid, o.paid) < b.total AND d.ask_at IS NOT NULL
         THEN (b.check_in + b.check_in_time) AT TIME ZONE b.time_zone + interval '24 hours' < stay.now()
         ELSE s.paid IS NULL OR s.paid < b.total END
 
     UNION ALL
     -- The sweep has a day to refund a request or an alteration that has lapsed.
-    SELECT 'payment_without_booking', 'booking ' || b.booking_id, f.detail
+    SELECT b.booking_id, 'payment_without_booking', 'booking ' || b.booking_id, f.detail
     FROM stay_internal.bill s
     JOIN stay_internal.booking b USING (booking_id)
     LEFT JOIN stay_internal.alteration a ON a.booking_id = b.booking_id AND a.status = 'pending',
@@ -47,13 +50,17 @@ BEGIN ATOMIC
     WHERE f.is_wrong
 
     UNION ALL
-    -- Across currencies, each goodwill refund is rounded on both sides.
-    SELECT 'bill_misconverted', 'booking ' || b.booking_id,
+    -- Across currencies, each goodwill refund is rounded on both sides.  So is one that a reinstated guest keeps.
+    SELECT b.booking_id, 'bill_misconverted', 'booking ' || b.booking_id,
            format('%s %s is held for %s %s, which comes to %s', s.received, b.guest_currency, x.net, b.currency, y.converted)
     FROM stay_internal.bill s
     JOIN stay_internal.booking b USING (booking_id)
-    LEFT JOIN (SELECT d.booking_id, count(*) FROM stay_internal.disbursement d
-               WHERE d.reason IN ('host_goodwill', 'platform_goodwill', 'made_at_provider')
+    LEFT JOIN (SELECT d.booking_id, sum(CASE d.reason WHEN 'dispute' THEN 2 ELSE 1 END)
+               FROM (SELECT r.booking_id, r.reason FROM stay_internal.disbursement r
+                     UNION ALL SELECT o.booking_id, o.reason FROM stay_internal.refund_offset o
+                     UNION ALL SELECT a.booking_id, (a.arguments ->> 'funded_by') || '_goodwill' FROM stay_internal.support_action a
+                               WHERE a.effects ? 'refund_made_up') d
+               WHERE d.reason IN ('host_goodwill', 'platform_goodwill', 'made_at_provider', 'dispute')
                GROUP BY 1) g (booking_id, refunds) USING (booking_id),
     LATERAL (SELECT s.paid - s.host_goodwill - s.platform_goodwill) x (net),
     LATERAL (SELECT div(2.0 * x.net * b.rate_numerator + b.rate_denominator, 2.0 * b.rate_denominator)) y (converted)
@@ -62,14 +69,16 @@ BEGIN ATOMIC
 END;
 
 CREATE OR REPLACE FUNCTION stay_internal.check_payments()
-RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+RETURNS TABLE (booking_id bigint, invariant text, subject text, detail text) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT 'payments_do_not_sum', 'booking ' || x.booking_id,
+    SELECT x.booking_id, 'payments_do_not_sum', 'booking ' || x.booking_id,
            format('payments less refunds are %s %s, and its bill holds %s', sum(x.net), x.currency, sum(x.held))
     FROM (SELECT p.booking_id, p.currency, p.amount, 0 FROM stay_internal.payment p
           UNION ALL
           SELECT d.booking_id, d.currency, -d.amount, 0 FROM stay_internal.disbursement d
           WHERE d.kind = 'refund' AND d.status <> 'replaced'
+          UNION ALL
+          SELECT o.booking_id, o.currency, -o.amount, 0 FROM stay_internal.refund_offset o
           UNION ALL
           SELECT s.booking_id, b.guest_currency, 0, s.received + s.advance
           FROM stay_internal.bill s JOIN stay_internal.booking b USING (booking_id)) x (booking_id, currency, net, held)
@@ -78,10 +87,13 @@ BEGIN ATOMIC
 
     UNION ALL
     -- One that could not be used is owed back whole.
-    SELECT 'payment_misrefunded', 'payment ' || x.provider_ref,
+    SELECT x.booking_id, 'payment_misrefunded', 'payment ' || x.provider_ref,
            format('its refunds come to %s %s, and should come to %s', sum(x.raised), x.currency, sum(x.due))
-    FROM (SELECT p.provider_ref, p.booking_id, p.currency, 0, CASE p.outcome WHEN 'ok' THEN p.refunded ELSE p.amount END
+    FROM (SELECT coalesce(p.origin_ref, p.provider_ref), p.booking_id, p.currency, 0,
+                 CASE p.outcome WHEN 'ok' THEN p.refunded ELSE p.amount END
           FROM stay_internal.payment p WHERE p.refunded > 0 OR p.outcome <> 'ok'
+          UNION ALL
+          SELECT o.payment_ref, o.booking_id, o.currency, o.amount, 0 FROM stay_internal.refund_offset o
           UNION ALL
           SELECT d.payment_ref, d.booking_id, d.currency, d.amount, 0
           FROM stay_internal.disbursement d
@@ -90,7 +102,7 @@ BEGIN ATOMIC
     HAVING sum(x.raised) <> sum(x.due)
 
     UNION ALL
-    SELECT 'charge_without_payment', 'booking ' || c.booking_id,
+    SELECT c.booking_id, 'charge_without_payment', 'booking ' || c.booking_id,
            format('%s took %s %s as %s', c.provider, c.amount, c.currency, c.provider_ref)
     FROM stay_internal.charge c
     LEFT JOIN stay_internal.operation o ON o.charge_id = c.charge_id AND o.kind = 'capture'

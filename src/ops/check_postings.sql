@@ -8,32 +8,47 @@ FROM stay_internal.disbursement d JOIN stay_internal.remittance r USING (disburs
 WHERE r.paid_at IS NOT NULL AND r.failed_at IS NULL;
 
 CREATE OR REPLACE FUNCTION stay_internal.check_booking_postings()
-RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+RETURNS TABLE (booking_id bigint, invariant text, subject text, detail text) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH sale AS (
+    WITH sale AS NOT MATERIALIZED (
         SELECT b.booking_id, b.guest_id, b.host_id, b.currency, b.guest_currency,
                s.paid, s.received, s.host_goodwill, s.platform_goodwill, s.penalty,
                CASE WHEN stands THEN b.lines ELSE (s.kept).lines END AS lines,
                CASE WHEN stands THEN b.host_fee ELSE (s.kept).host_fee END AS host_fee,
-               greatest(CASE WHEN stands THEN b.total ELSE (s.kept).total END, 1)::numeric AS total
+               (CASE WHEN stands THEN b.total ELSE (s.kept).total END)::numeric AS total,
+               ((b.terms).coupon).by_platform
         FROM stay_internal.bill s JOIN stay_internal.booking b USING (booking_id),
              LATERAL (SELECT b.state IN ('pending_host', 'confirmed', 'completed')) x (stands)
     ), levy AS (
-        -- The platform and each tax have their part of what is paid, rounded half up.
-        SELECT s.booking_id, s.host_id, s.currency, l.account, div(2 * l.amount * s.paid + s.total, 2 * s.total) AS amount
+        -- The platform and each tax have their part of what is paid, rounded half away from zero.
+        SELECT s.booking_id, s.host_id, s.currency, l.account,
+               CASE s.total WHEN 0 THEN l.amount
+                    ELSE sign(l.amount) * div(2 * abs(l.amount) * s.paid + s.total, 2 * s.total) END AS amount
         FROM sale s,
              LATERAL (SELECT p.account, sum(p.amount)
                       FROM (SELECT CASE j ->> 'kind' WHEN 'tax' THEN 'tax:' || (j ->> 'label') ELSE 'platform:revenue' END,
                                    (j -> 'amount')::numeric
-                            FROM jsonb_array_elements(s.lines) j WHERE j ->> 'kind' IN ('tax', 'service_fee')
+                            FROM jsonb_array_elements(s.lines) j
+                            WHERE j ->> 'kind' IN ('tax', 'service_fee') OR j ->> 'kind' = 'coupon' AND s.by_platform
                             UNION ALL SELECT 'platform:revenue', s.host_fee) p (account, amount)
                       GROUP BY 1) l (account, amount)
-    ), cash AS (
+    ), cash AS NOT MATERIALIZED (
         SELECT p.booking_id, b.guest_id, p.provider, p.currency, p.amount
         FROM stay_internal.payment p JOIN stay_internal.booking b USING (booking_id)
         UNION ALL
         SELECT r.booking_id, r.payee_id, r.provider, r.currency, -r.amount
         FROM stay_internal.remitted r WHERE r.kind = 'refund'
+    ), taken AS NOT MATERIALIZED (
+        SELECT c.*, b.guest_id, coalesce('provider:' || c.provider, 'platform:clearing') AS holder,
+               c.amount - coalesce(c.returned, 0) AS standing
+        FROM stay_internal.chargeback c JOIN stay_internal.booking b USING (booking_id) WHERE c.amount IS NOT NULL
+    ), borne AS (
+        -- A host bears their chargebacks, less all that refunds were offset by.
+        SELECT x.booking_id, x.currency, greatest(sum(x.amount), 0) AS amount
+        FROM (SELECT t.booking_id, t.currency, t.standing FROM taken t WHERE t.borne_by = 'host'
+              UNION ALL
+              SELECT o.booking_id, o.currency, -o.amount FROM stay_internal.refund_offset o) x (booking_id, currency, amount)
+        GROUP BY 1, 2
     ), flow (booking_id, source, target, currency, amount) AS (
         SELECT c.booking_id, 'guest:' || c.guest_id, 'guest_owed:' || c.guest_id, c.currency, c.amount FROM cash c
         UNION ALL
@@ -48,7 +63,33 @@ BEGIN ATOMIC
             ('platform:revenue', 'platform:fx', s.currency, s.platform_goodwill),
             ('host_pending:' || s.host_id, 'platform:revenue', s.currency, s.penalty)) f
         UNION ALL
+        SELECT b.booking_id, f.*
+        FROM stay_internal.damage_charge c JOIN stay_internal.damage_deposit d USING (booking_id)
+        JOIN stay_internal.booking b USING (booking_id), LATERAL (VALUES
+            ('guest:' || b.guest_id, 'platform:fx', c.currency, c.to_capture),
+            ('platform:fx', 'host_pending:' || b.host_id, b.currency, d.awarded),
+            ('provider:' || c.provider, 'platform:clearing', c.currency, c.to_capture)) f (source)
+        WHERE c.status = 'captured' AND f.source IS NOT NULL
+        UNION ALL
+        SELECT s.booking_id, 'host_pending:' || s.host_id, 'host_paid:' || s.host_id, s.currency, o.paid_out
+        FROM sale s JOIN stay_internal.opening o USING (booking_id)
+        UNION ALL
         SELECT l.booking_id, 'host_pending:' || l.host_id, l.account, l.currency, l.amount FROM levy l
+        UNION ALL
+        SELECT t.booking_id, f.*
+        FROM taken t, LATERAL (VALUES
+            ('platform:chargebacks', 'guest:' || t.guest_id, t.currency, t.standing),
+            ('platform:clearing', t.holder, t.currency, t.standing),
+            ('platform:provider_fees', t.holder, t.fee_currency, t.fee - coalesce(t.fee_returned, 0))) f
+        UNION ALL
+        SELECT o.booking_id, 'guest_owed:' || b.guest_id, 'platform:chargebacks', o.currency, o.amount
+        FROM stay_internal.refund_offset o JOIN stay_internal.booking b USING (booking_id)
+        UNION ALL
+        SELECT h.booking_id, f.*
+        FROM borne h JOIN stay_internal.booking b USING (booking_id), LATERAL (VALUES
+            ('host_pending:' || b.host_id, 'platform:fx', b.currency,
+             div(2 * h.amount * b.rate_denominator + b.rate_numerator, 2.0 * b.rate_numerator)),
+            ('platform:fx', 'platform:chargebacks', h.currency, h.amount)) f
     ), compared (booking_id, account, currency, due, posted, earned) AS (
         SELECT f.booking_id, leg.account COLLATE "C", f.currency COLLATE "C", leg.amount, 0::bigint, 0::bigint
         FROM flow f, LATERAL (VALUES (f.source, -f.amount), (f.target, f.amount)) leg (account, amount)
@@ -63,7 +104,8 @@ BEGIN ATOMIC
         SELECT e.booking_id, 'host_pending:' || e.host_id, e.currency, 0, 0, e.amount
         FROM stay_internal.earning e WHERE e.booking_id IS NOT NULL
     )
-    SELECT CASE WHEN x.due <> x.posted THEN 'booking_misposted' ELSE 'earnings_misstated' END, 'booking ' || x.booking_id,
+    SELECT x.booking_id,
+           CASE WHEN x.due <> x.posted THEN 'booking_misposted' ELSE 'earnings_misstated' END, 'booking ' || x.booking_id,
            CASE WHEN x.due <> x.posted
                 THEN format('%s has %s %s from it, and should have %s', x.account, x.posted, x.currency, x.due)
                 ELSE format('%s has %s %s from it, and %s is listed for payout', x.account, x.posted, x.currency, x.earned) END
@@ -81,7 +123,10 @@ BEGIN ATOMIC
         SELECT leg.account, d.currency, leg.amount
         FROM stay_internal.disbursement d,
              LATERAL (VALUES ('host_pending:' || d.payee_id, -d.withheld), ('tax:withholding', d.withheld)) leg (account, amount)
-        WHERE d.withheld <> 0
+        WHERE d.withheld <> 0 AND d.status <> 'replaced'
+        UNION ALL
+        SELECT 'host_paid:' || b.host_id, b.currency, o.paid_out
+        FROM stay_internal.opening o JOIN stay_internal.booking b USING (booking_id)
         UNION ALL
         SELECT 'host_paid:' || r.payee_id, r.currency, r.amount FROM stay_internal.remitted r WHERE r.kind = 'payout'
         UNION ALL

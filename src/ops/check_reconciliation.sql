@@ -10,7 +10,7 @@ BEGIN ATOMIC
                count(DISTINCT (l.provider, l.class, l.status)) AS verdicts
         FROM stay_internal.settlement_line l WHERE l.movement IS NOT NULL GROUP BY 1
     ), compared AS (
-        SELECT r.*, m.provider AS moved_by, m.amount AS moved, m.currency AS moved_currency
+        SELECT r.*, m.provider AS moved_by, m.amount AS moved, m.currency AS moved_currency, m.fee, m.fee_currency
         FROM reported r LEFT JOIN stay_internal.movement m ON m.movement = r.movement
     ), posting (account, currency, due, posted) AS (
         -- The balance moves by every net, but for what stays with the provider, ...
@@ -29,6 +29,10 @@ BEGIN ATOMIC
         SELECT 'provider:' || c.moved_by, c.moved_currency, c.moved, 0
         FROM compared c
         WHERE c.moved_by IS NOT NULL AND (c.class <> 'missing_at_provider' OR c.status = 'resolved')
+        UNION ALL
+        -- A chargeback's fee gives way to the report's.
+        SELECT 'provider:' || c.moved_by, c.fee_currency, -c.fee, 0
+        FROM compared c WHERE c.moved_by IS NOT NULL AND c.fee <> 0 AND c.class <> 'missing_at_provider'
         UNION ALL
         SELECT e.account, e.currency, 0, e.amount FROM stay.ledger_entries e
         WHERE e.account LIKE 'provider:%' AND e.memo LIKE 'settlement %'

@@ -13,22 +13,36 @@ BEGIN ATOMIC
     HAVING sum(e.opens) <> 0;
 END;
 
+CREATE OR REPLACE FUNCTION stay_internal.check_bookings()
+RETURNS TABLE (booking_id bigint, invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM stay_internal.check_bills()
+    UNION ALL SELECT * FROM stay_internal.check_payments()
+    UNION ALL SELECT * FROM stay_internal.check_damage()
+    UNION ALL SELECT * FROM stay_internal.check_disputes()
+    UNION ALL SELECT * FROM stay_internal.check_booking_postings();
+END;
+
 -- Every check reads whole tables.  Without nested loops, stale statistics cannot
 -- make one of them quadratic.
 CREATE OR REPLACE FUNCTION stay.check_invariants() RETURNS SETOF stay.violation
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_nestloop = off SET jit = off
 BEGIN ATOMIC
-    SELECT * FROM stay_internal.check_calendars()
-    UNION ALL SELECT * FROM stay_internal.check_bills()
-    UNION ALL SELECT * FROM stay_internal.check_payments()
+    SELECT invariant, subject, detail FROM stay_internal.check_calendars()
+    UNION ALL SELECT invariant, subject, detail FROM stay_internal.check_bookings()
+    UNION ALL SELECT invariant, subject, detail FROM stay_internal.check_disbursements()
+    UNION ALL SELECT invariant, subject, detail FROM stay_internal.check_payouts()
+    UNION ALL SELECT invariant, subject, detail FROM stay_internal.check_transactions()
     UNION ALL SELECT * FROM stay_internal.check_operations()
-    UNION ALL SELECT * FROM stay_internal.check_disbursements()
-    UNION ALL SELECT * FROM stay_internal.check_payouts()
-    UNION ALL SELECT * FROM stay_internal.check_booking_postings()
     UNION ALL SELECT * FROM stay_internal.check_account_postings()
-    UNION ALL SELECT * FROM stay_internal.check_ledger()
+    UNION ALL SELECT * FROM stay_internal.check_balances()
     UNION ALL SELECT * FROM stay_internal.check_reconciliation()
+    UNION ALL SELECT * FROM stay_internal.check_periods()
+    UNION ALL SELECT * FROM stay_internal.check_bank_resolutions()
     UNION ALL SELECT * FROM stay_internal.check_swipes()
+    UNION ALL SELECT * FROM stay_internal.check_imports()
+    UNION ALL SELECT * FROM stay_internal.check_coupon_uses()
+    UNION ALL SELECT * FROM stay_internal.check_support()
     UNION ALL SELECT * FROM stay_internal.check_tiles();
 END;
 COMMENT ON FUNCTION stay.check_invariants IS

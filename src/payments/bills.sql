@@ -6,36 +6,88 @@
 CREATE OR REPLACE FUNCTION stay_internal.find_bill(booking_id bigint)
 RETURNS stay_internal.bill LANGUAGE sql STABLE
 RETURN coalesce(stay_internal.find_row(NULL::stay_internal.bill, 'stay_internal.bill_pkey', booking_id),
-                '(,,0,0,0,0,0,0,0,,,,{})');
+                '(,,0,0,0,0,0,0,0,,,,{},)');
 
 -- See shares.c.
 CREATE OR REPLACE FUNCTION stay_internal.share_out(
     b stay_internal.booking, bill stay_internal.bill, OUT host_share bigint, OUT shares stay_internal.leg[])
 LANGUAGE c IMMUTABLE STRICT AS 'MODULE_PATHNAME', 'stay_share_out';
 
--- Owes the guest part of a payment.  It goes back the way that it came.
-CREATE OR REPLACE FUNCTION stay_internal.refund_payment(
+-- A booking's payments as their provider knows them.  One that was carried
+-- from another booking has the reference that its money really came by.
+CREATE OR REPLACE FUNCTION stay_internal.payments_of(booking_id bigint)
+RETURNS SETOF stay_internal.payment LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT p.booking_id, p.listing_id, p.amount, p.refunded, p.received_at, p.step, coalesce(p.origin_ref, p.provider_ref),
+           coalesce(p.provider, (SELECT o.provider FROM stay_internal.payment o WHERE o.provider_ref = p.origin_ref)),
+           p.currency, p.outcome, p.turn, p.origin_ref
+    FROM stay_internal.payment p WHERE p.booking_id = payments_of.booking_id;
+END;
+
+CREATE OR REPLACE FUNCTION stay_internal.find_payment(booking_id bigint, payment_ref text)
+RETURNS stay_internal.payment LANGUAGE sql STABLE
+RETURN (SELECT p FROM stay_internal.payments_of(booking_id) p WHERE p.provider_ref = payment_ref);
+
+CREATE OR REPLACE FUNCTION stay_internal.count_refund(booking_id bigint, payment_ref text, part bigint)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE stay_internal.payment s SET refunded = s.refunded + part
+    WHERE s.booking_id = count_refund.booking_id AND coalesce(s.origin_ref, s.provider_ref) = payment_ref;
+END
+$$;
+
+-- Money goes back the way that it came.
+CREATE OR REPLACE FUNCTION stay_internal.open_refund(
     b stay_internal.booking, p stay_internal.payment, part bigint, reason text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     d stay_internal.disbursement;
 BEGIN
-    UPDATE stay_internal.payment s SET refunded = s.refunded + part WHERE s.provider_ref = p.provider_ref;
     SELECT 'refund', b.guest_id, b.booking_id, b.listing_id, part, p.currency, reason, p.provider_ref, p.provider
     INTO d.kind, d.payee_id, d.booking_id, d.listing_id, d.amount, d.currency, d.reason, d.payment_ref, d.provider;
     PERFORM stay_internal.open_disbursement(d);
 END
 $$;
 
--- Refunds an amount out of a booking's payments, the latest first.
+-- Owes the guest part of a payment, and sends what no chargeback has given them.
+CREATE OR REPLACE FUNCTION stay_internal.refund_payment(
+    b stay_internal.booking, p stay_internal.payment, part bigint, reason text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    covered constant bigint := least(part, greatest(stay_internal.chargeback_credit(b.booking_id, p.currency),
+                                                    stay_internal.chargeback_credit(b.booking_id, p.currency, p.provider_ref)));
+BEGIN
+    PERFORM stay_internal.count_refund(b.booking_id, p.provider_ref, part);
+    IF covered > 0 THEN
+        PERFORM stay_internal.add_offset(b, p, covered, reason);
+
+        -- If this payment's chargeback stood in for another's refund, that one is sent instead.
+        PERFORM stay_internal.restore_refunds(b, p.currency, reason);
+    END IF;
+    IF covered < part THEN
+        PERFORM stay_internal.open_refund(b, p, part - covered, reason);
+    END IF;
+END
+$$;
+
+-- Refunds an amount out of a booking's payments, the latest first.  What has been
+-- charged back of each comes before that, since a provider would not refund it again.
 CREATE OR REPLACE FUNCTION stay_internal.refund_guest(b stay_internal.booking, owed bigint, reason text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     p stay_internal.payment;
+    part bigint;
 BEGIN
-    FOR p IN SELECT * FROM stay_internal.payment s
-             WHERE s.booking_id = b.booking_id AND s.refunded < s.amount ORDER BY s.step DESC
+    FOR p IN SELECT * FROM stay_internal.payments_of(b.booking_id) s
+             WHERE EXISTS (SELECT FROM stay_internal.chargeback c WHERE c.payment_ref = s.provider_ref) ORDER BY s.step DESC
     LOOP
+        part := least(owed, p.amount - p.refunded, stay_internal.chargeback_credit(b.booking_id, p.currency, p.provider_ref));
+        CONTINUE WHEN part <= 0;
+        PERFORM stay_internal.refund_payment(b, p, part, reason);
+        owed := owed - part;
+    END LOOP;
+
+    FOR p IN SELECT * FROM stay_internal.payments_of(b.booking_id) s WHERE s.refunded < s.amount ORDER BY s.step DESC LOOP
         EXIT WHEN owed <= 0;
         PERFORM stay_internal.refund_payment(b, p, least(owed, p.amount - p.refunded), reason);
         owed := owed - least(owed, p.amount - p.refunded);
@@ -73,17 +125,18 @@ BEGIN
         UPDATE stay_internal.bill s
         SET paid = bill.paid, host_goodwill = bill.host_goodwill, platform_goodwill = bill.platform_goodwill,
             penalty = bill.penalty, host_share = bill.host_share, received = bill.received, advance = bill.advance,
-            asked = bill.asked, refund = bill.refund, kept = bill.kept, shares = bill.shares
+            asked = bill.asked, refund = bill.refund, kept = bill.kept, shares = bill.shares, undone = bill.undone
         WHERE s.booking_id = b.booking_id;
     END IF;
 
     PERFORM stay_internal.post_legs(b.booking_id, coalesce(p.provider_ref, reason),
                                     CASE WHEN p.amount > 0 THEN stay_internal.arrival(b, p) END || bill.shares, was.shares);
     IF bill.host_share <> was.host_share THEN
-        PERFORM stay_internal.add_earning(b, bill.host_share - was.host_share, stay_internal.payout_time(b));
+        PERFORM stay_internal.add_earning(b, bill.host_share - was.host_share, stay_internal.payout_time(b),
+                                          CASE reason WHEN 'dispute' THEN reason END);
     END IF;
     IF bill.penalty <> was.penalty THEN
-        PERFORM stay_internal.add_earning(b, was.penalty - bill.penalty, stay.now());
+        PERFORM stay_internal.add_earning(b, was.penalty - bill.penalty, stay.now(), 'penalty');
     END IF;
     IF owed <> 0 THEN
         PERFORM stay_internal.refund_guest(b, owed, reason);
@@ -117,6 +170,8 @@ BEGIN
     bill.received := least(was.received, stay_internal.to_guest_currency(b, kept.total));
     bill.advance := 0;
     bill.refund := was.received + was.advance - bill.received;
+    bill.undone := ROW(was.paid - bill.paid, was.host_goodwill - bill.host_goodwill,
+                       was.platform_goodwill - bill.platform_goodwill, was.received - bill.received)::stay_internal.paid_parts;
     RETURN bill;
 END
 $$;

@@ -102,6 +102,9 @@ DECLARE
     c stay_internal.charge;
     at_work boolean := false;
 BEGIN
+    IF (stay_internal.find_row(NULL::stay_internal.damage_terms, 'stay_internal.damage_terms_pkey', b.listing_id)).amount >= 0 THEN
+        PERFORM stay_internal.follow_booking(b.booking_id);
+    END IF;
     IF stay_internal.find_row(c, 'stay_internal.charge_booking', b.booking_id) IS NULL THEN
         RETURN b;
     END IF;
@@ -138,18 +141,28 @@ BEGIN
 END
 $$;
 
+-- The charge of a booking's last payment.  Its charge_id is NULL if the application collected that.
+CREATE OR REPLACE FUNCTION stay_internal.last_paid_charge(booking_id bigint)
+RETURNS stay_internal.charge LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    last stay_internal.charge;
+BEGIN
+    SELECT c.* INTO last
+    FROM stay_internal.payment p
+    LEFT JOIN stay_internal.charge c ON c.provider_ref = coalesce(p.origin_ref, p.provider_ref)
+                                    AND (c.booking_id = p.booking_id OR p.origin_ref IS NOT NULL)
+    WHERE p.booking_id = last_paid_charge.booking_id AND p.outcome = 'ok' ORDER BY p.step DESC LIMIT 1;
+    RETURN last;
+END
+$$;
+
 -- Charges what is due to the method that last paid for the booking, if stay collected that.
 CREATE OR REPLACE FUNCTION stay_internal.charge_again(b stay_internal.booking)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     due constant bigint := stay_internal.amount_due(b, stay_internal.find_bill(b.booking_id));
-    last stay_internal.charge;
+    last constant stay_internal.charge := stay_internal.last_paid_charge(b.booking_id);
 BEGIN
-    SELECT c.* INTO last
-    FROM stay_internal.payment p
-    LEFT JOIN stay_internal.charge c ON c.booking_id = p.booking_id AND c.provider_ref = p.provider_ref
-    WHERE p.booking_id = b.booking_id AND p.outcome = 'ok' ORDER BY p.step DESC LIMIT 1;
-
     IF last.charge_id IS NOT NULL AND due > 0 AND NOT stay_internal.is_charging(b.booking_id) THEN
         PERFORM stay_internal.start_charge(b, due, last.provider, last.payment_method, is_unattended => true);
     END IF;

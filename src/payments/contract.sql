@@ -82,10 +82,27 @@ BEGIN
             'the operation''s provider_ref is "%s", not "%s"', op.provider_ref, provider_ref);
     ELSIF op.kind = 'authorize' AND op.provider_ref IS NULL AND (
         EXISTS (SELECT FROM stay_internal.charge c WHERE c.provider_ref = provider_ref)
+        OR EXISTS (SELECT FROM stay_internal.damage_charge c WHERE c.provider_ref = provider_ref)
         OR EXISTS (SELECT FROM stay_internal.payment p WHERE p.provider_ref = provider_ref AND p.booking_id <> op.booking_id))
     THEN
         RAISE USING ERRCODE = 'ST005', MESSAGE = format('provider_ref "%s" belongs to another payment', provider_ref);
     END IF;
+END
+$$;
+
+-- For a caller that reports out of turn, while it holds other operations.  It takes the report's
+-- locks, or raises lock_not_available.  A short lock_timeout is not enough: whoever waits for the
+-- caller may look for a deadlock during that moment, and would find one.
+CREATE OR REPLACE FUNCTION stay_internal.lock_report_nowait(op stay_internal.operation, result text)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF op.charge_id IS NOT NULL OR result IN ('failed', 'not_found') THEN
+        PERFORM FROM stay_internal.listing_guard g WHERE g.listing_id = op.listing_id FOR NO KEY UPDATE NOWAIT;
+        PERFORM FROM stay_internal.host h JOIN stay_internal.disbursement d ON d.payee_id = h.host_id
+        WHERE d.disbursement_id = op.disbursement_id AND d.kind = 'payout' FOR NO KEY UPDATE OF h NOWAIT;
+    END IF;
+    PERFORM FROM stay_internal.disbursement d WHERE d.disbursement_id = op.disbursement_id FOR NO KEY UPDATE NOWAIT;
+    PERFORM FROM stay_internal.operation o WHERE o.key = op.key FOR NO KEY UPDATE NOWAIT;
 END
 $$;
 
@@ -104,10 +121,11 @@ DECLARE
     state text;
     has_effect boolean;
 BEGIN
+    PERFORM stay_internal.check_range('the size of client_action', octet_length(client_action::text), 0, 1048576);
     IF op.charge_id IS NOT NULL THEN
         b := stay_internal.lock_booking(op.booking_id);
     ELSE
-        d := stay_internal.lock_disbursement(op.disbursement_id, result = 'failed');
+        d := stay_internal.lock_disbursement(op.disbursement_id, result IN ('failed', 'not_found'));
     END IF;
     SELECT * INTO op FROM stay_internal.operation o WHERE o.key = op.key FOR NO KEY UPDATE;
     PERFORM stay_internal.check_report(op, result, attempt, provider_ref, captured),
@@ -117,7 +135,10 @@ BEGIN
     state := stay_internal.next_state(op, result, is_answer, provider_ref);
     IF state IS NULL AND captured THEN
         -- It may have been reported as only authorized.
-        SELECT 'succeeded' INTO state FROM stay_internal.charge c WHERE c.charge_id = op.charge_id AND c.status <> 'succeeded';
+        SELECT 'succeeded' INTO state
+        WHERE EXISTS (SELECT FROM stay_internal.charge c WHERE c.charge_id = op.charge_id AND c.status <> 'succeeded')
+           OR EXISTS (SELECT FROM stay_internal.damage_charge c
+                      WHERE c.charge_id = op.charge_id AND c.status NOT IN ('capturing', 'captured', 'returned'));
     ELSIF result = 'failed' AND op.kind = 'capture' AND op.state = 'succeeded' AND op.reason IS NULL THEN
         op.reason := left(coalesce(reason, 'failed'), 1000);
         PERFORM stay_internal.save_operation(op), stay_internal.contradict_payment(op);

@@ -11,9 +11,10 @@ COMMENT ON VIEW stay.disbursements IS
 CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.disbursements
     FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.report_disbursement.');
 
--- A failure can make a paid payout unpaid, which a concurrent set_host() would not
--- see and so not redirect.  Whoever reports one therefore takes the host first.
-CREATE OR REPLACE FUNCTION stay_internal.lock_disbursement(disbursement_id bigint, has_failed boolean DEFAULT false)
+-- A failure can make a paid payout unpaid, which a concurrent set_host() would not see
+-- and so not redirect.  Whoever may start a payout again therefore takes the host first.
+-- For a refund they take the listing's guard, since a chargeback may stand in for it.
+CREATE OR REPLACE FUNCTION stay_internal.lock_disbursement(disbursement_id bigint, may_restart boolean DEFAULT false)
 RETURNS stay_internal.disbursement LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
@@ -22,7 +23,9 @@ BEGIN
     PERFORM stay_internal.require('disbursement_id', disbursement_id);
 
     -- Updates, so that above READ COMMITTED a rival fails to serialize.
-    IF has_failed THEN
+    IF may_restart THEN
+        PERFORM stay_internal.lock_booking(s.booking_id) FROM stay_internal.disbursement s
+        WHERE s.disbursement_id = disbursement_id AND s.kind = 'refund';
         UPDATE stay_internal.host h SET verified = h.verified FROM stay_internal.disbursement s
         WHERE s.disbursement_id = disbursement_id AND s.kind = 'payout' AND h.host_id = s.payee_id;
     END IF;
@@ -54,20 +57,64 @@ BEGIN
 END
 $$;
 
+-- Lets a disbursement's operation be sent no more.  True unless it may be on its way.
+CREATE OR REPLACE FUNCTION stay_internal.stop_sending(d stay_internal.disbursement, reason text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    key constant uuid := stay_internal.open_operation(d);
+BEGIN
+    RETURN CASE WHEN key IS NULL THEN true ELSE stay_internal.stop_operation(key, reason) END;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.mark_replaced(d stay_internal.disbursement)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE stay_internal.disbursement s
+    SET status = 'replaced', paid_at = NULL, failure = d.failure,
+        replaced_at = stay.now(), replaced_turn = nextval('stay_internal.turn')
+    WHERE s.disbursement_id = d.disbursement_id RETURNING * INTO d;
+    PERFORM stay_internal.emit_disbursement('replaced', d);
+END
+$$;
+
+-- Replaces a disbursement that is about to start again, if a chargeback or a freeze has come since it was made.
+CREATE OR REPLACE FUNCTION stay_internal.replace_if_overtaken(d stay_internal.disbursement)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF d.kind = 'refund' AND stay_internal.chargeback_credit(d.booking_id, d.currency) > 0 THEN
+        PERFORM stay_internal.offset_refund(d);
+    ELSIF d.kind = 'payout' AND stay_internal.may_recall(d) AND stay_internal.has_frozen_money(d) THEN
+        PERFORM stay_internal.recall_payout(d);
+    ELSE
+        RETURN false;
+    END IF;
+    RETURN true;
+END
+$$;
+
 -- Sets going a disbursement that is unpaid and has no operation under way, and
 -- stores it.  A provider gets three tries, the later ones after 1 and 12 hours.
-CREATE OR REPLACE FUNCTION stay_internal.pursue(d stay_internal.disbursement, by_application boolean DEFAULT false)
+CREATE OR REPLACE FUNCTION stay_internal.pursue(
+    d stay_internal.disbursement, by_application boolean DEFAULT false, is_cleared boolean DEFAULT false)
 RETURNS stay_internal.disbursement LANGUAGE plpgsql AS $$
 DECLARE
-    verified boolean := true;
+    h stay_internal.host;
+    may_go boolean := true;
     op stay_internal.operation;
 BEGIN
-    IF d.kind = 'payout' THEN
-        SELECT h.verified, h.destination, CASE WHEN NOT by_application THEN h.provider END
-        INTO STRICT verified, d.destination, d.provider
-        FROM stay_internal.host h WHERE h.host_id = d.payee_id;
+    IF (CASE WHEN d.status = 'replaced' THEN true WHEN is_cleared THEN false ELSE stay_internal.replace_if_overtaken(d) END) THEN
+        d.status := 'replaced';
+        RETURN d;
+    ELSIF d.kind = 'payout' THEN
+        SELECT * INTO STRICT h FROM stay_internal.host s WHERE s.host_id = d.payee_id;
+        d.destination := h.destination;
+        d.provider := CASE WHEN NOT by_application THEN h.provider END;
+        may_go := CASE WHEN NOT h.verified OR is_cleared OR d.provider IS NOT NULL AND d.failures >= 3 THEN h.verified
+                       WHEN stay_internal.has_frozen_money(d) THEN false
+                       ELSE stay_internal.clear_payout(h, d.amount, d.currency) END;
     END IF;
-    d.status := CASE WHEN d.amount = 0 THEN 'paid' WHEN NOT verified THEN 'waiting' WHEN d.provider IS NULL THEN 'due'
+    d.status := CASE WHEN d.amount = 0 THEN 'paid' WHEN NOT may_go THEN 'waiting' WHEN d.provider IS NULL THEN 'due'
                      WHEN d.failures < 3 THEN 'processing' ELSE 'failed' END;
     d.paid_at := CASE d.status WHEN 'paid' THEN stay.now() END;
 
@@ -87,7 +134,7 @@ BEGIN
 END
 $$;
 
--- The caller has filled in who is owed what.
+-- The caller has filled in who is owed what, and has cleared a payout.
 CREATE OR REPLACE FUNCTION stay_internal.open_disbursement(d stay_internal.disbursement)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -96,7 +143,7 @@ BEGIN
     d.created_at := stay.now();
     d.turn := nextval('stay_internal.turn');
     d.failures := 0;
-    PERFORM stay_internal.emit_disbursement('due', stay_internal.pursue(d));
+    PERFORM stay_internal.emit_disbursement('due', stay_internal.pursue(d, is_cleared => true));
 END
 $$;
 
@@ -133,8 +180,7 @@ BEGIN
         RETURN 'already_paid';
     END IF;
 
-    PERFORM stay_internal.stop_operation(key, 'already_paid')
-    FROM stay_internal.open_operation(d) key WHERE key IS NOT NULL;
+    PERFORM stay_internal.stop_sending(d, 'already_paid');
     UPDATE stay_internal.disbursement s SET status = 'paid', paid_at = stay.now(), failure = NULL
     WHERE s.disbursement_id = d.disbursement_id RETURNING * INTO d;
     PERFORM stay_internal.emit_disbursement('paid', d);

@@ -75,6 +75,15 @@ BEGIN
 END
 $$;
 
+-- The guest may have done what a charge waits for, so the provider is asked at once.
+CREATE OR REPLACE FUNCTION stay_internal.hasten_lookup(charge_id bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE stay_internal.operation o SET job_id = stay_internal.enqueue_operation(o, NULL)
+    WHERE o.charge_id = hasten_lookup.charge_id AND o.state = 'waiting' AND o.job_attempt IS NULL
+      AND EXISTS (SELECT FROM stay_internal.waiting_job j WHERE j.job_id = o.job_id AND j.run_at > stay.now());
+END
+$$;
+
 -- Readies an operation for the worker that has claimed its job.
 CREATE OR REPLACE FUNCTION stay_internal.hand_out(
     op stay_internal.operation, job stay.claimed_job, provider stay_internal.provider)

@@ -11,6 +11,18 @@ RETURNS stay_internal.remittance LANGUAGE sql STABLE
 RETURN (SELECT r FROM stay_internal.remittance r JOIN stay_internal.disbursement d USING (disbursement_id)
         WHERE r.provider_ref = find_refund.provider_ref AND d.payment_ref = find_refund.payment_ref LIMIT 1);
 
+-- Locks the operation of an unpaid refund.  False if the provider may be acting on it.
+CREATE OR REPLACE FUNCTION stay_internal.can_be_stopped(d stay_internal.disbursement)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    op stay_internal.operation;
+BEGIN
+    SELECT * INTO op FROM stay_internal.operation o
+    WHERE o.disbursement_id = d.disbursement_id AND o.settled_at IS NULL FOR NO KEY UPDATE;
+    RETURN NOT FOUND OR op.state = 'ready' AND NOT op.in_doubt;
+END
+$$;
+
 -- Locks and returns the refunds that an amount is to replace.  NULL if it needs
 -- the money of one that is paid, or that the provider may be acting on.
 CREATE OR REPLACE FUNCTION stay_internal.refunds_to_replace(p stay_internal.payment, amount bigint)
@@ -20,16 +32,13 @@ DECLARE
     rest bigint := amount;
     chosen stay_internal.disbursement[] := '{}'::stay_internal.disbursement[];
     d stay_internal.disbursement;
-    op stay_internal.operation;
 BEGIN
     FOR d IN SELECT * FROM stay_internal.disbursement s
              WHERE s.booking_id = p.booking_id AND s.payment_ref = p.provider_ref AND s.status NOT IN ('paid', 'replaced')
              ORDER BY s.failure IS NULL, s.amount <> refunds_to_replace.amount, s.disbursement_id FOR NO KEY UPDATE
     LOOP
         CONTINUE WHEN rest <= CASE WHEN d.failure IS NULL THEN unclaimed ELSE 0 END;
-        SELECT * INTO op FROM stay_internal.operation o
-        WHERE o.disbursement_id = d.disbursement_id AND o.settled_at IS NULL FOR NO KEY UPDATE;
-        IF NOT FOUND OR op.state = 'ready' AND NOT op.in_doubt THEN
+        IF stay_internal.can_be_stopped(d) THEN
             chosen := chosen || d;
             rest := rest - d.amount;
         END IF;
@@ -41,10 +50,9 @@ $$;
 CREATE OR REPLACE FUNCTION stay_internal.replace_refund(d stay_internal.disbursement)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM stay_internal.stop_operation(key, 'replaced') FROM stay_internal.open_operation(d) key WHERE key IS NOT NULL;
-    UPDATE stay_internal.payment s SET refunded = s.refunded - d.amount WHERE s.provider_ref = d.payment_ref;
-    UPDATE stay_internal.disbursement s SET status = 'replaced' WHERE s.disbursement_id = d.disbursement_id RETURNING * INTO d;
-    PERFORM stay_internal.emit_disbursement('replaced', d);
+    PERFORM stay_internal.stop_sending(d, 'replaced');
+    PERFORM stay_internal.count_refund(d.booking_id, d.payment_ref, -d.amount);
+    PERFORM stay_internal.mark_replaced(d);
 END
 $$;
 
@@ -54,8 +62,7 @@ CREATE OR REPLACE FUNCTION stay_internal.add_outside_refund(
 RETURNS boolean LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
-    p constant stay_internal.payment :=
-        stay_internal.find_row(NULL::stay_internal.payment, 'stay_internal.payment_pkey', payment_ref);
+    p constant stay_internal.payment := stay_internal.find_payment(b.booking_id, payment_ref);
     replaced constant stay_internal.disbursement[] := stay_internal.refunds_to_replace(p, amount);
     goodwill constant bigint := amount - (SELECT coalesce(sum(s.amount), 0)::bigint FROM unnest(replaced) s);
     was stay_internal.bill := stay_internal.find_bill(b.booking_id);
@@ -64,7 +71,9 @@ DECLARE
     r stay_internal.remittance;
 BEGIN
     IF replaced IS NULL THEN
-        RETURN false;
+        -- The money may have moved on with its guest.
+        RETURN coalesce((SELECT stay_internal.add_outside_refund(stay_internal.lock_booking(id), payment_ref, provider_ref, amount)
+                         FROM stay_internal.carried_to(b.booking_id, payment_ref) id WHERE id IS NOT NULL), false);
     ELSIF goodwill > was.received AND was.advance > 0 THEN
         -- It has taken back what was paid ahead for an alteration.
         PERFORM stay_internal.drop_alteration(b, stay_internal.last_alteration(b.booking_id), 'withdrawn');
@@ -81,7 +90,7 @@ BEGIN
         was.received := bill.received; -- so that save_bill() raises no refund of its own
         PERFORM stay_internal.save_bill(b, was, bill, 'made_at_provider');
     END IF;
-    UPDATE stay_internal.payment s SET refunded = s.refunded + amount WHERE s.provider_ref = payment_ref;
+    PERFORM stay_internal.count_refund(b.booking_id, payment_ref, amount);
 
     -- If it fails, stay tries again only what it owed anyway.  Otherwise this is the last of three tries.
     INSERT INTO stay_internal.disbursement (

@@ -21,7 +21,7 @@ BEGIN
     r.amount_due := CASE WHEN b.expires_at <= stay.now() THEN 0 ELSE coalesce(stay_internal.amount_due(b, bill), 0) END;
 
     r.status := CASE
-        WHEN first_id IS NULL AND bill.booking_id IS NOT NULL
+        WHEN first_id IS NULL AND bill.booking_id IS NOT NULL AND (bill.paid > 0 OR b.total = 0 OR r.amount_due = 0)
              AND (c.charge_id IS NULL OR r.amount_due = 0 AND bill.asked IS NULL) THEN 'succeeded'
         WHEN c.charge_id IS NULL THEN 'unpaid'
         WHEN c.status IN ('authorizing', 'capturing') THEN 'processing'
@@ -45,26 +45,17 @@ RETURN stay_internal.payment_result('ok', stay_internal.find_booking(booking_id)
 COMMENT ON FUNCTION stay.payment_status IS
     'How a booking''s latest payment stands, why it was declined or what the guest must do, and what is still due.';
 
--- The guest may have done what was asked, so the provider is asked at once.
-CREATE OR REPLACE FUNCTION stay_internal.hasten_lookup(booking_id bigint)
-RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    UPDATE stay_internal.operation o SET job_id = stay_internal.enqueue_operation(o, NULL)
-    FROM stay_internal.charge c
-    WHERE c.booking_id = hasten_lookup.booking_id AND c.status = 'requires_action' AND o.charge_id = c.charge_id
-      AND o.state = 'waiting' AND o.job_attempt IS NULL
-      AND EXISTS (SELECT FROM stay_internal.waiting_job j WHERE j.job_id = o.job_id AND j.run_at > stay.now());
-END
-$$;
+-- What a retry must repeat.  A method is a secret of sorts, and these can show in an error.
+CREATE OR REPLACE FUNCTION stay_internal.payment_arguments(booking_id bigint, payment_method text, provider text)
+RETURNS jsonb LANGUAGE sql STABLE
+RETURN jsonb_build_array(booking_id, left(encode(sha256(convert_to(payment_method, 'UTF8')), 'hex'), 32), provider);
 
 CREATE OR REPLACE FUNCTION stay.pay(
     idempotency_key text, booking_id bigint, payment_method text, provider text DEFAULT NULL,
     actor_id bigint DEFAULT NULL)
 RETURNS stay.payment_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    -- A method is a secret of sorts, and the arguments can show in an error.
-    arguments constant jsonb := jsonb_build_array(
-        booking_id, left(encode(sha256(convert_to(payment_method, 'UTF8')), 'hex'), 32), provider);
+    arguments constant jsonb := stay_internal.payment_arguments(booking_id, payment_method, provider);
     b stay_internal.booking;
     state text;
     due bigint;
@@ -79,7 +70,8 @@ BEGIN
 
     charge_id := stay_internal.find_key('pay', b.guest_id, idempotency_key, arguments);
     IF charge_id IS NOT NULL THEN
-        PERFORM stay_internal.hasten_lookup(booking_id);
+        PERFORM stay_internal.hasten_lookup(c.charge_id) FROM stay_internal.charge c
+        WHERE c.booking_id = b.booking_id AND c.status = 'requires_action';
         RETURN stay_internal.payment_result('ok', b, nullif(charge_id, 0));
     END IF;
 
@@ -95,7 +87,7 @@ BEGIN
     ELSIF state = 'hold' THEN
         b := stay_internal.suspend_expiry(b, true);
         IF b.time_left IS NULL THEN
-            -- It ran out, and lost its nights, while this call waited.
+            -- It ran out, and lost its nights or its coupon, while this call waited.
             RETURN stay_internal.payment_result('expired', b);
         END IF;
     END IF;

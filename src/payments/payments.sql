@@ -3,7 +3,7 @@
 
 CREATE OR REPLACE VIEW stay.payments AS
 SELECT provider_ref, booking_id, amount, currency, outcome, received_at,
-       provider COLLATE "default", refunded
+       provider COLLATE "default", refunded, origin_ref
 FROM stay_internal.payment;
 COMMENT ON VIEW stay.payments IS 'Every payment from a guest, with what became of it.';
 CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.payments
@@ -188,7 +188,7 @@ BEGIN
         outcome := CASE WHEN stay_internal.keep_alteration(a) THEN 'ok' ELSE 'refund_due' END;
     END IF;
 
-    p := ROW(b.booking_id, b.listing_id, amount, 0, NULL, NULL, provider_ref, provider, currency, outcome, turn);
+    p := ROW(b.booking_id, b.listing_id, amount, 0, NULL, NULL, provider_ref, provider, currency, outcome, turn, NULL);
     PERFORM stay_internal.record_payment(p);
     IF outcome = 'ok' THEN
         b := stay_internal.use_payment(b, bill, a, p);

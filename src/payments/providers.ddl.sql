@@ -69,7 +69,7 @@ SELECT pg_catalog.pg_extension_config_dump('stay_internal.charge', '');
 -- comes after that of its charge's listing, or of its disbursement.
 CREATE TABLE stay_internal.operation (
     key             uuid PRIMARY KEY,
-    charge_id       bigint,
+    charge_id       bigint, -- of a charge or a damage_charge
     disbursement_id bigint,
     booking_id      bigint,
     listing_id      bigint,

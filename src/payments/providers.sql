@@ -27,6 +27,15 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION stay_internal.check_provider_name(name text) RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF name !~ '^[a-z0-9_-]{1,50}$' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'a provider''s name must be 1 to 50 of a-z, 0-9, "_" and "-", not "%s"', name);
+    END IF;
+END
+$$;
+
 CREATE OR REPLACE FUNCTION stay.define_provider(
     provider text, rate_per_second double precision DEFAULT NULL, fallback text DEFAULT NULL,
     is_default boolean DEFAULT NULL, key_lifetime interval DEFAULT '24 hours',
@@ -40,10 +49,8 @@ BEGIN
             stay_internal.check_duration('lease', lease, '1 millisecond', '1 hour'),
             stay_internal.check_duration('key_lifetime', key_lifetime, 2 * lease, '3650 days'),
             stay_internal.check_duration('authorization_lifetime', authorization_lifetime, '1 hour', '3650 days');
-    IF provider !~ '^[a-z0-9_-]{1,50}$' THEN
-        RAISE invalid_parameter_value USING MESSAGE = format(
-            'a provider''s name must be 1 to 50 of a-z, 0-9, "_" and "-", not "%s"', provider);
-    ELSIF fallback = provider THEN
+    PERFORM stay_internal.check_provider_name(provider);
+    IF fallback = provider THEN
         RAISE invalid_parameter_value USING MESSAGE = format('provider "%s" cannot be its own fallback', provider);
     ELSIF fallback IS NOT NULL THEN
         PERFORM stay_internal.find_provider(fallback);

@@ -8,7 +8,8 @@ DECLARE
     r stay_internal.remittance;
 BEGIN
     PERFORM stay_internal.check_key('provider_ref', provider_ref);
-    d := stay_internal.lock_disbursement(disbursement_id, failure IS NOT NULL);
+    d := stay_internal.lock_disbursement(disbursement_id, may_restart => failure IS NOT NULL OR EXISTS (
+        SELECT FROM stay_internal.disbursement s WHERE s.disbursement_id = disbursement_id AND s.status = 'replaced'));
 
     -- It may speak of a try that a provider made, or is making.
     SELECT o.key::text, o.provider INTO r.key, r.provider FROM stay_internal.operation o
@@ -20,7 +21,13 @@ BEGIN
         -- The provider has told of it first.
         RETURN ROW('ignored'::text);
     ELSIF failure IS NULL THEN
+        IF (CASE WHEN d.kind = 'refund' AND d.status = 'replaced' THEN stay_internal.reinstate_refund(d, r) END) THEN
+            RETURN ROW('ok'::text);
+        END IF;
         RETURN ROW(stay_internal.record_paid(d, r));
+    ELSIF d.reason = 'moved' AND starts_with(provider_ref, 'stay.moved.') THEN
+        -- It went to another booking, and cannot come back; see carrying.sql.
+        RETURN ROW('ignored'::text);
     END IF;
     PERFORM stay_internal.record_failed(d, r);
     RETURN ROW('ok'::text);
@@ -32,7 +39,7 @@ COMMENT ON FUNCTION stay.report_disbursement IS
 CREATE OR REPLACE FUNCTION stay.retry_disbursement(disbursement_id bigint)
 RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    d stay_internal.disbursement := stay_internal.lock_disbursement(disbursement_id);
+    d stay_internal.disbursement := stay_internal.lock_disbursement(disbursement_id, may_restart => true);
 BEGIN
     IF d.status = 'failed' THEN
         d.failures := 0;

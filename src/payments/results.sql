@@ -50,8 +50,11 @@ DECLARE
     c stay_internal.charge;
     is_current boolean;
 BEGIN
-    SELECT * INTO STRICT c FROM stay_internal.charge s WHERE s.charge_id = op.charge_id;
-    IF op.kind = 'void' THEN
+    SELECT * INTO c FROM stay_internal.charge s WHERE s.charge_id = op.charge_id;
+    IF NOT FOUND THEN
+        PERFORM stay_internal.settle_damage_charge(b, op, captured, client_action);
+        RETURN;
+    ELSIF op.kind = 'void' THEN
         -- One that never arrived starts again under a new key.
         PERFORM stay_internal.ask_provider(c, 'void') WHERE op.state = 'abandoned' AND c.status <> 'succeeded';
         RETURN;
@@ -125,7 +128,10 @@ DECLARE
     op stay_internal.operation;
 BEGIN
     FOR op IN
-        SELECT o.* FROM stay_internal.charge c JOIN stay_internal.operation o USING (charge_id)
+        SELECT o.*
+        FROM (SELECT s.booking_id, s.charge_id FROM stay_internal.charge s
+              UNION ALL SELECT s.booking_id, s.charge_id FROM stay_internal.damage_charge s) c
+        JOIN stay_internal.operation o USING (charge_id)
         WHERE c.booking_id = b.booking_id AND o.state = 'ready' AND NOT o.in_doubt AND o.send_until <= stay.now()
     LOOP
         IF stay_internal.stop_operation(op.key, 'provider_unavailable') THEN

@@ -24,10 +24,20 @@ account_of(const char *prefix, HeapTupleHeader booking, const char *id)
 	return psprintf("%s:%lld", prefix, (long long) field_int64(booking, id));
 }
 
+static bool
+is_platforms_coupon(HeapTupleHeader booking)
+{
+	Terms terms = {0};
+
+	read_options(DatumGetHeapTupleHeader(field(booking, "terms")), &terms);
+	return terms.coupon.by_platform;
+}
+
 /*
  * "price" has the total, host_fee and lines that the money is for: the booking
  * itself, or what was kept of it.  While that is not all paid, each share is in
- * proportion, and the host's takes the remainder.
+ * proportion, and the host's takes the remainder.  A total of nothing, which the
+ * platform's coupon can bring about, counts as all paid.
  */
 void
 share_out(HeapTupleHeader booking, HeapTupleHeader price, const Bill *bill,
@@ -37,6 +47,7 @@ share_out(HeapTupleHeader booking, HeapTupleHeader price, const Bill *bill,
 	const char *guest_currency =
 		currency_check(field_string(booking, "guest_currency"));
 	int64 whole = Max(field_int64(price, "total"), 1);
+	int64 paid = field_int64(price, "total") == 0 ? whole : bill->paid;
 	int64 revenue = field_int64(price, "host_fee");
 	Leg *host, *platform;
 	Price parts;
@@ -50,17 +61,18 @@ share_out(HeapTupleHeader booking, HeapTupleHeader price, const Bill *bill,
 
 	price_read_lines(DatumGetJsonbP(field(price, "lines")), &parts);
 	for (const PriceLine *line = parts.lines; line < parts.lines + parts.nlines; line++)
-		if (strcmp(line->kind, "service_fee") == 0)
+		if (strcmp(line->kind, "service_fee") == 0 ||
+			(strcmp(line->kind, "coupon") == 0 && is_platforms_coupon(booking)))
 			revenue += line->amount;
 		else if (strcmp(line->kind, "tax") == 0)
 		{
-			int64 tax = money_scale(line->amount, bill->paid, whole);
+			int64 tax = money_scale(line->amount, paid, whole);
 
 			add_leg(shares, psprintf("tax:%s", line->label), currency, tax);
 			shares->host_share -= tax;
 		}
 
-	revenue = money_scale(revenue, bill->paid, whole);
+	revenue = money_scale(revenue, paid, whole);
 	shares->host_share -= revenue;
 	host->amount = shares->host_share - bill->penalty;
 	platform->amount = revenue + bill->penalty - bill->platform_goodwill;

@@ -16,7 +16,7 @@ CREATE TABLE stay_internal.payment (
     booking_id   bigint NOT NULL,
     listing_id   bigint NOT NULL,
     amount       bigint NOT NULL,
-    refunded     bigint NOT NULL, -- in refunds that have been raised, paid or not
+    refunded     bigint NOT NULL, -- in refunds that have been raised: paid, unpaid or offset
     received_at  timestamptz NOT NULL,
     step         integer NOT NULL, -- 1 for a booking's first
     provider_ref text COLLATE "C" PRIMARY KEY,
@@ -24,10 +24,14 @@ CREATE TABLE stay_internal.payment (
     currency     text NOT NULL,
     outcome      text NOT NULL,
     turn         bigint NOT NULL DEFAULT nextval('stay_internal.turn'),
+    origin_ref   text COLLATE "C", -- if it was carried from another booking; see carrying.sql
     CONSTRAINT never_refunded_twice CHECK (refunded BETWEEN 0 AND amount)
 );
 CREATE UNIQUE INDEX payment_booking ON stay_internal.payment (booking_id, step);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.payment', '');
+
+-- So much of each of these columns of a bill.
+CREATE TYPE stay_internal.paid_parts AS (paid bigint, host_goodwill bigint, platform_goodwill bigint, received bigint);
 
 -- Where a booking's money stands; see bills.sql.  It changes under the listing's
 -- guard.  Amounts from "received" to "refund" are in the guest's currency.
@@ -45,9 +49,10 @@ CREATE TABLE stay_internal.bill (
     refund            bigint,          -- what its cancellation gave back
     kept              stay_internal.price, -- once it has ended early
     shares            stay_internal.leg[] NOT NULL, -- as they are in the ledger
+    undone            stay_internal.paid_parts, -- what ending early took off, for reopen_bill()
     CONSTRAINT never_more_than_paid CHECK (received >= 0 AND advance >= 0 AND host_goodwill + platform_goodwill <= paid)
 ) WITH (fillfactor = 90);
-ALTER TABLE stay_internal.bill ALTER kept SET STATISTICS 0, ALTER shares SET STATISTICS 0;
+ALTER TABLE stay_internal.bill ALTER kept SET STATISTICS 0, ALTER shares SET STATISTICS 0, ALTER undone SET STATISTICS 0;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.bill', '');
 
 -- A booking that is paid for in two parts.
@@ -85,7 +90,9 @@ CREATE TABLE stay_internal.disbursement (
     payment_ref     text COLLATE "C",
     destination     text, -- of a payout
     provider        text COLLATE "C", -- NULL if the application pays it
-    failure         text -- the last
+    failure         text, -- the last
+    replaced_at     timestamptz,
+    replaced_turn   bigint
 );
 CREATE INDEX disbursement_booking ON stay_internal.disbursement (booking_id) WHERE booking_id IS NOT NULL;
 CREATE INDEX disbursement_host ON stay_internal.disbursement (payee_id) WHERE kind = 'payout';
@@ -110,30 +117,55 @@ CREATE TABLE stay_internal.remittance (
 CREATE INDEX remittance_ref ON stay_internal.remittance (provider_ref);
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.remittance', '');
 
--- How a host is paid.  Whoever pays a host, or changes this, locks the row.
+-- How a host is paid; see hosts.sql.  Whoever pays a host, or changes this, locks the row.
 CREATE TABLE stay_internal.host (
-    host_id             bigint PRIMARY KEY,
-    verified            boolean NOT NULL DEFAULT false,
-    destination         text,
-    provider            text COLLATE "C",
-    withholding_percent numeric NOT NULL DEFAULT 0,
+    host_id                bigint PRIMARY KEY,
+    verified               boolean NOT NULL DEFAULT false,
+    destination            text,
+    provider               text COLLATE "C",
+    withholding_percent    numeric NOT NULL DEFAULT 0,
+    contact                text,
+    changed_at             timestamptz, -- the destination or the contact
+    destination_changed_at timestamptz,
+    payable_from           timestamptz,
+    old_verified           boolean,
+    old_destination        text,
+    old_provider           text COLLATE "C",
+    old_contact            text,
+    held_for               text, -- why the last payout did not go
+    recheck_at             timestamptz,
     CHECK (destination IS NOT NULL OR NOT verified)
 );
+CREATE INDEX host_recheck ON stay_internal.host (recheck_at) WHERE recheck_at IS NOT NULL;
+-- Samples would outlive an erasure.
+ALTER TABLE stay_internal.host
+    ALTER contact SET STATISTICS 0, ALTER old_contact SET STATISTICS 0,
+    ALTER destination SET STATISTICS 0, ALTER old_destination SET STATISTICS 0;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.host', '');
 
 -- Each change, up or down, in a host's share of a booking; see payouts.sql.
 CREATE TABLE stay_internal.earning (
-    earning_id bigint PRIMARY KEY, -- its turn
-    host_id    bigint NOT NULL,
-    booking_id bigint,
-    amount     bigint NOT NULL,
-    earned_at  timestamptz NOT NULL,
-    due_at     timestamptz NOT NULL, -- infinity until the booking is confirmed
-    payout_id  bigint,
-    parked     boolean NOT NULL, -- it is due, and was looked at but could not be paid
-    currency   text COLLATE "C" NOT NULL
+    earning_id  bigint PRIMARY KEY, -- its turn
+    host_id     bigint NOT NULL,
+    booking_id  bigint,
+    amount      bigint NOT NULL,
+    earned_at   timestamptz NOT NULL,
+    due_at      timestamptz NOT NULL, -- infinity until the booking is confirmed
+    payout_id   bigint,
+    parked      boolean NOT NULL, -- it is due, and was looked at but could not be paid
+    currency    text COLLATE "C" NOT NULL,
+    cause       text, -- dispute, chargeback, penalty or paid_before, if it was one
+    released_at timestamptz -- from a freeze, or from a payout that was recalled
 );
 CREATE INDEX earning_booking ON stay_internal.earning (booking_id);
 CREATE INDEX earning_host ON stay_internal.earning (host_id, currency, payout_id, parked, due_at);
 CREATE INDEX earning_due ON stay_internal.earning (due_at) WHERE payout_id IS NULL AND NOT parked;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.earning', '');
+
+-- A booking whose earnings are not to be paid; see freezes.sql.
+CREATE TABLE stay_internal.payout_freeze (
+    booking_id bigint PRIMARY KEY,
+    host_id    bigint NOT NULL
+);
+CREATE INDEX payout_freeze_host ON stay_internal.payout_freeze (host_id);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.payout_freeze', '');

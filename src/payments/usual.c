@@ -29,14 +29,15 @@ static Table earning_table = {"earning",
 
 static Table deposit_table = {"deposit", {"booking_id"}};
 static Table charge_table = {"charge", {"booking_id"}};
+static Table damage_table = {"damage_terms", {"listing_id"}};
 
 static bool
-has_row(Table *table, const char *index, Datum booking_id)
+has_row(Table *table, const char *index, Datum key)
 {
 	RowScan *scan = scan_open(table, index);
 	bool found;
 
-	scan_where(scan, 1, BTEqualStrategyNumber, booking_id);
+	scan_where(scan, 1, BTEqualStrategyNumber, key);
 	found = scan_next(scan);
 	scan_close(scan);
 	return found;
@@ -52,9 +53,11 @@ is_usual(HeapTupleHeader booking)
 						clock_now()) &&
 		   DatumGetBool(field(booking, "instant_book")) &&
 		   field_int64(booking, "guest_total") > 0 &&
+		   field_is_null(DatumGetHeapTupleHeader(field(booking, "terms")), "coupon") &&
 		   !has_row(&payment_table, "payment_booking", id) &&
 		   !has_row(&deposit_table, "deposit_pkey", id) &&
-		   !has_row(&charge_table, "charge_booking", id);
+		   !has_row(&charge_table, "charge_booking", id) &&
+		   !has_row(&damage_table, "damage_terms_pkey", field(booking, "listing_id"));
 }
 
 static bool

@@ -86,20 +86,24 @@ digest_of(const StringInfoData *text)
 	return digest;
 }
 
+/* Of the reader's current row.  An id that has had another amount refuses the file. */
 Fingerprint
-fingerprint_take(HTAB *sightings, const LineIdentity *identity)
+fingerprint_take(const CsvReader *reader, HTAB *sightings, const LineIdentity *identity)
 {
 	pg_uuid_t digest = digest_of(&identity->text);
 	bool found;
 	Sighting *seen = hash_search(sightings, &digest, HASH_ENTER, &found);
-	Fingerprint fingerprint = {digest, .sighting = seen};
+	Fingerprint fingerprint = {digest};
 	int before;
 
 	if (!found)
-		*seen = (Sighting){digest, identity->line, identity->net};
-	if (identity->is_id || seen->part != identity->part)
+		*seen = (Sighting){digest, reader->line, identity->net};
+	if (seen->net != identity->net)
+		csv_refuse_row(
+			reader, psprintf("line %d has the same id and another amount", seen->line));
+	if (identity->is_id || seen->part != reader->part)
 		seen->in_part = 0;
-	seen->part = identity->part;
+	seen->part = reader->part;
 	before = seen->in_part++;
 	fingerprint.is_copy = before < seen->most;
 	seen->most = Max(seen->most, seen->in_part);

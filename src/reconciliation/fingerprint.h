@@ -14,6 +14,8 @@
 #include "utils/hsearch.h"
 #include "utils/uuid.h"
 
+#include "core/csv.h"
+
 /* The lines of a file that have one identity. */
 typedef struct Sighting
 {
@@ -29,21 +31,19 @@ typedef struct Fingerprint
 {
 	pg_uuid_t value;
 	bool is_copy; /* of a line above, in a file of several reports */
-	const Sighting *sighting;
 } Fingerprint;
 
-/* Where a line is, and what it is known by. */
+/* What a line is known by. */
 typedef struct LineIdentity
 {
 	StringInfoData text;
 	bool is_id;
-	int line;
-	int part;
 	int64 net;
 } LineIdentity;
 
 extern HTAB *sightings_create(void);
 extern void identity_add(LineIdentity *identity, const List *texts);
-extern Fingerprint fingerprint_take(HTAB *sightings, const LineIdentity *identity);
+extern Fingerprint fingerprint_take(const CsvReader *reader, HTAB *sightings,
+									const LineIdentity *identity);
 
 #endif

@@ -60,6 +60,7 @@ DECLARE
     types jsonb;
     bad text;
 BEGIN
+    PERFORM stay_internal.check_mapping_size(mapping);
     IF jsonb_typeof(given) <> 'object' OR jsonb_typeof(given->'columns') <> 'object'
         OR jsonb_typeof(given->'types') <> 'object'
     THEN
@@ -76,11 +77,7 @@ BEGIN
                   HINT = 'Pass the format "stripe" or "adyen", or a mapping with "columns".';
     END IF;
 
-    SELECT min(k) INTO bad FROM jsonb_object_keys(given) k WHERE k <> ALL (keys);
-    IF bad IS NOT NULL THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('mapping has an unknown key "%s"', bad),
-            HINT = format('The keys are: %s.', array_to_string(keys, ', '));
-    END IF;
+    PERFORM stay_internal.check_mapping_keys(given, keys);
     SELECT min(coalesce(t.value, 'null')) FILTER (WHERE (regexp_replace(t.value, '^-', '') = ANY (kinds)) IS NOT TRUE),
            coalesce(jsonb_object_agg(lower(t.key COLLATE "C"), t.value), '{}')
     INTO bad, types FROM jsonb_each_text(given->'types') t;

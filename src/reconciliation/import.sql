@@ -97,17 +97,20 @@ DECLARE
 BEGIN
     PERFORM stay_internal.require('provider', provider), stay_internal.require('file', file),
             stay_internal.require('grace_days', grace_days), stay_internal.require('expect', expect),
-            stay_internal.check_range('grace_days', grace_days, 0, 365);
-    IF provider !~ '^[a-z0-9_-]{1,50}$' THEN
-        RAISE invalid_parameter_value USING MESSAGE = format(
-            'a provider''s name must be 1 to 50 of a-z, 0-9, "_" and "-", not "%s"', provider);
-    ELSIF NOT expect <@ '{payment,refund,payout}' THEN
+            stay_internal.check_range('grace_days', grace_days, 0, 365),
+            stay_internal.check_range('the length of expect', cardinality(expect), 0, 100);
+    PERFORM stay_internal.check_provider_name(provider);
+    IF NOT expect <@ '{payment,refund,payout}' THEN
         RAISE invalid_parameter_value USING MESSAGE = format(
             'expect can have payment, refund and payout, not %s', expect);
     ELSIF period IS NOT NULL AND (isfinite(lower(period)) AND isfinite(upper(period))) IS NOT TRUE THEN
         RAISE USING ERRCODE = 'ST002', MESSAGE = format('period %s is empty or infinite', period);
     END IF;
+    PERFORM stay_internal.check_range('the days in period', upper(period) - lower(period), 1, 36525);
     mapping := stay_internal.settlement_mapping(provider, format, mapping);
+    IF 'payment' = ANY (expect) THEN
+        expect := expect || 'chargeback'::text;
+    END IF;
 
     PERFORM stay_internal.lock_settlement();
     SELECT * INTO report FROM stay_internal.add_lines(provider, file, mapping);

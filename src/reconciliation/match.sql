@@ -1,21 +1,42 @@
 -- Comparing the lines of reports with the ledger, in both directions.
 
 -- Each time that money passed between the platform and a guest or a host, which
--- some provider should report.  Money in is positive.
+-- some provider should report.  Money in is positive.  Only chargebacks have a fee
+-- in the ledger before a report brings it.
 CREATE OR REPLACE VIEW stay_internal.movement AS
 SELECT 'payment ' || p.provider_ref AS movement, 'received' AS side, 'payment' COLLATE "C" AS kind,
-       p.provider, p.provider_ref, p.amount, p.currency, p.received_at AS moved_at, p.booking_id
-FROM stay_internal.payment p
+       p.provider, p.provider_ref, p.amount, p.currency, p.received_at AS moved_at, p.booking_id,
+       0::bigint AS fee, p.currency AS fee_currency
+FROM stay_internal.payment p WHERE p.origin_ref IS NULL
+UNION ALL
+SELECT 'damage ' || c.provider_ref, 'received', 'payment',
+       c.provider, c.provider_ref, c.to_capture, c.currency, c.captured_at, c.booking_id, 0::bigint, c.currency
+FROM stay_internal.damage_charge c WHERE c.status = 'captured'
 UNION ALL
 SELECT 'sent ' || r.disbursement_id::text || ' ' || r.key, 'sent', d.kind,
-       r.provider, r.provider_ref, -d.amount, d.currency, r.paid_at, d.booking_id
+       r.provider, r.provider_ref, -d.amount, d.currency, r.paid_at, d.booking_id, 0::bigint, d.currency
 FROM stay_internal.remittance r JOIN stay_internal.disbursement d USING (disbursement_id)
-WHERE r.paid_at IS NOT NULL
+WHERE r.paid_at IS NOT NULL AND d.reason IS DISTINCT FROM 'moved'
 UNION ALL
 SELECT 'returned ' || r.disbursement_id::text || ' ' || r.key, 'returned', d.kind,
-       r.provider, r.provider_ref, d.amount, d.currency, r.failed_at, d.booking_id
+       r.provider, r.provider_ref, d.amount, d.currency, r.failed_at, d.booking_id, 0::bigint, d.currency
 FROM stay_internal.remittance r JOIN stay_internal.disbursement d USING (disbursement_id)
-WHERE r.paid_at IS NOT NULL AND r.failed_at IS NOT NULL;
+WHERE r.paid_at IS NOT NULL AND r.failed_at IS NOT NULL
+UNION ALL
+SELECT 'chargeback ' || c.chargeback_ref, 'charged back', 'chargeback',
+       c.provider, c.chargeback_ref, -c.amount, c.currency, c.recorded_at, c.booking_id, c.fee, c.fee_currency
+FROM stay_internal.chargeback c WHERE c.amount IS NOT NULL
+UNION ALL
+SELECT 'reversal ' || c.chargeback_ref, 'reversed', 'chargeback',
+       c.provider, c.chargeback_ref, c.returned, c.currency, c.reversed_at, c.booking_id, -c.fee_returned, c.fee_currency
+FROM stay_internal.chargeback c WHERE c.amount IS NOT NULL AND c.reversed_at IS NOT NULL;
+
+-- A reversal may have a reference of its own, and name only the payment.  Unless it
+-- names a chargeback, it can then be of any of that payment's that has its amount.
+CREATE OR REPLACE FUNCTION stay_internal.reversal_refs(refs text[], amount bigint) RETURNS text[] LANGUAGE sql STABLE
+RETURN refs || ARRAY(SELECT c.chargeback_ref FROM stay_internal.chargeback c
+                     WHERE c.payment_ref = ANY (refs) AND c.returned = reversal_refs.amount
+                       AND NOT EXISTS (SELECT FROM stay_internal.chargeback n WHERE n.chargeback_ref = ANY (refs)));
 
 -- The movement that each of a provider's open lines reports, if there is one that
 -- is not yet accounted for.  A line that has found one keeps to it.
@@ -24,11 +45,14 @@ SELECT l.provider, l.line_id, l.amount, l.currency, l.movement IS NOT NULL AS pa
 FROM stay_internal.settlement_line l
 CROSS JOIN LATERAL (
     SELECT m.movement, m.kind, m.provider_ref, m.booking_id, m.provider IS NULL AS by_application,
-           m.amount AS ledger_amount, m.currency AS ledger_currency,
+           m.amount AS ledger_amount, m.currency AS ledger_currency, m.fee, m.fee_currency,
            m.amount = l.amount AND m.currency = l.currency AS exact
     FROM stay_internal.movement m
-    WHERE m.provider_ref = ANY (l.refs)
-      AND m.side = CASE WHEN l.kind = 'payment' THEN 'received' WHEN l.amount < 0 THEN 'sent' ELSE 'returned' END
+    WHERE m.provider_ref = ANY (CASE WHEN l.kind = 'chargeback' AND l.amount > 0
+                                     THEN stay_internal.reversal_refs(l.refs, l.amount) ELSE l.refs END)
+      AND m.side = CASE WHEN l.kind = 'payment' THEN 'received'
+                        WHEN l.kind = 'chargeback' THEN CASE WHEN l.amount < 0 THEN 'charged back' ELSE 'reversed' END
+                        WHEN l.amount < 0 THEN 'sent' ELSE 'returned' END
       AND (m.provider IS NULL OR m.provider = l.provider)
       AND (l.movement IS NULL OR l.movement = m.movement)
       AND (SELECT true FROM stay_internal.settlement_line o
@@ -36,12 +60,13 @@ CROSS JOIN LATERAL (
            LIMIT 1) IS NULL
     ORDER BY exact DESC, array_position(l.refs, m.provider_ref), m.movement
     LIMIT 1) m
-WHERE l.status = 'review' AND l.class <> 'missing_at_provider' AND l.kind IN ('payment', 'refund', 'payout');
+WHERE l.status = 'review' AND l.class <> 'missing_at_provider' AND l.kind IN ('payment', 'refund', 'payout', 'chargeback');
 
 -- Classes a provider's open lines, old and new.  Of the lines for one movement,
 -- the first with its amount is the match and the others are surplus; if none has
 -- it, they may be parts that add up to it.  Returns how many were matched, and
--- the legs for movements that the ledger did not know to be this provider's.
+-- the legs for movements that the ledger did not know to be this provider's.  A
+-- report's fees are all posted, so these also take back a matched chargeback's.
 --
 -- The lines that were just added are in no statistics, so the plan is held to
 -- index lookups and one sort, which no bad estimate can make quadratic.
@@ -81,11 +106,23 @@ BEGIN
         ), claimed AS (
             SELECT j.ledger_currency AS currency, sum(j.ledger_amount)::bigint AS amount
             FROM judged j WHERE j.is_first AND j.by_application GROUP BY 1
+        ), recorded_fee AS (
+            SELECT j.by_application, j.fee_currency AS currency, sum(j.fee)::bigint AS amount
+            FROM judged j WHERE j.is_first AND j.fee <> 0 GROUP BY 1, 2
         )
         SELECT count(*) FILTER (WHERE j.class = 'matched') AS matched, bool_or(j.class = 'surplus') AS surplus,
                ARRAY(SELECT leg FROM claimed c, unnest(stay_internal.move(
-                         'provider:' || match_lines.provider, 'platform:clearing', c.amount, c.currency)) leg) AS legs
+                         'provider:' || match_lines.provider, 'platform:clearing', c.amount, c.currency)) leg)
+               || ARRAY(SELECT leg FROM recorded_fee f, unnest(stay_internal.move(
+                            'provider:' || match_lines.provider, 'platform:provider_fees', f.amount, f.currency)) leg
+                        WHERE NOT f.by_application) AS legs,
+               ARRAY(SELECT leg FROM recorded_fee f, unnest(stay_internal.move(
+                         'platform:clearing', 'platform:provider_fees', f.amount, f.currency)) leg
+                     WHERE f.by_application) AS other_legs
         INTO round FROM judged j;
+
+        -- These were never the provider's, and among its legs would pass for its payments.
+        PERFORM stay_internal.post_legs(NULL, 'chargeback fees reported by ' || provider, round.other_legs);
 
         matched := matched + round.matched;
         legs := legs || round.legs;
@@ -117,6 +154,7 @@ BEGIN
     WHERE d.day <@ days AND m.amount <> 0
       AND coalesce(m.provider = note_missing.provider, m.kind = ANY (expect))
       AND NOT EXISTS (SELECT FROM stay_internal.settlement_line l WHERE l.movement = m.movement)
+      AND NOT EXISTS (SELECT FROM stay_internal.opening o WHERE o.payment_ref = m.provider_ref AND m.kind = 'payment')
     ORDER BY m.moved_at, m.movement;
     GET DIAGNOSTICS added = ROW_COUNT;
 

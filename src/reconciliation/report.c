@@ -12,9 +12,8 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 
-#include "core/csv_map.h"
 #include "core/result.h"
-#include "money/money.h"
+#include "reconciliation/cells.h"
 #include "reconciliation/fingerprint.h"
 
 enum
@@ -89,27 +88,6 @@ typedef struct Line
 	const char *net_currency;
 } Line;
 
-static const char *
-read_text(const Report *report, int target)
-{
-	const CsvValue *value = csv_map_value(report->map, target);
-
-	return value ? value->text : NULL;
-}
-
-static const char *
-read_currency(const Report *report, int target, const char *otherwise)
-{
-	const char *written = read_text(report, target);
-	const char *code = written ? currency_find(written) : otherwise;
-
-	if (code == NULL)
-		csv_refuse_row(report->map.reader,
-					   written ? psprintf("currency \"%s\" is unknown", written)
-							   : "currency is missing");
-	return code;
-}
-
 static CsvValue
 read_amount(const Report *report, int target, const char *currency)
 {
@@ -146,8 +124,9 @@ read_money(Report *report, Line *line)
 	CsvValue gross, fee, net, original;
 	bool converted;
 
-	line->net_currency = read_currency(report, IN_CURRENCY, report->currency);
-	line->currency = read_currency(report, IN_ORIGINAL_CURRENCY, line->net_currency);
+	line->net_currency = cell_currency(report->map, IN_CURRENCY, report->currency);
+	line->currency =
+		cell_currency(report->map, IN_ORIGINAL_CURRENCY, line->net_currency);
 	gross = read_amount(report, IN_GROSS, line->net_currency);
 	fee = read_amount(report, IN_FEE, line->net_currency);
 	net = read_amount(report, IN_NET, line->net_currency);
@@ -190,7 +169,7 @@ static Line
 read_line(Report *report)
 {
 	const CsvValue *date = csv_map_value(report->map, IN_DATE);
-	Line line = {.type = read_text(report, IN_TYPE),
+	Line line = {.type = cell_text(report->map, IN_TYPE),
 				 .references = csv_map_texts(report->map, IN_REFERENCE)};
 
 	csv_refuse_row(report->map.reader, report->map.reader->problem);
@@ -221,11 +200,7 @@ identify(const Report *report, const Line *line)
 	const CsvReader *reader = report->map.reader;
 	List *id = csv_map_texts(report->map, IN_ID);
 	List *batch = csv_map_texts(report->map, IN_BATCH);
-	LineIdentity identity = {.is_id = id != NIL,
-							 .line = reader->line,
-							 .part = reader->part,
-							 .net = line->net};
-	Fingerprint fingerprint;
+	LineIdentity identity = {.is_id = id != NIL, .net = line->net};
 
 	initStringInfo(&identity.text);
 	identity_add(&identity, id);
@@ -237,11 +212,7 @@ identify(const Report *report, const Line *line)
 						 (long long) line->net, line->net_currency,
 						 line->type ? lower_case(line->type) : "");
 	}
-	fingerprint = fingerprint_take(report->sightings, &identity);
-	if (fingerprint.sighting->net != line->net)
-		csv_refuse_row(reader, psprintf("line %d has the same id and another amount",
-										fingerprint.sighting->line));
-	return fingerprint;
+	return fingerprint_take(reader, report->sightings, &identity);
 }
 
 static Datum
@@ -260,7 +231,7 @@ put_line(FunctionCallInfo fcinfo, Report *report)
 {
 	Line line = read_line(report);
 	Fingerprint fingerprint = identify(report, &line);
-	const char *description = read_text(report, IN_DESCRIPTION);
+	const char *description = cell_text(report->map, IN_DESCRIPTION);
 	Row row = {
 		{[OUT_LINE] = Int32GetDatum(report->map.reader->line),
 		 [OUT_FINGERPRINT] = UUIDPGetDatum(&fingerprint.value),

@@ -1,12 +1,12 @@
 -- The queue of lines that an operator must look at.
 
--- A chargeback, or a refund that was made at the provider, has no movement, but
--- may name the payment that it undoes.
+-- A line that has no movement, such as a fee, may still name a payment or a chargeback.
 CREATE OR REPLACE VIEW stay.settlement_lines AS
 SELECT l.line_id, l.provider, l.day, l.kind, l.class, l.status,
        coalesce(l.provider_ref, l.refs[1]) AS provider_ref,
        CASE WHEN l.movement IS NOT NULL THEN l.booking_id
-            ELSE (SELECT min(p.booking_id) FROM stay_internal.payment p WHERE p.provider_ref = ANY (l.refs))
+            ELSE coalesce((SELECT min(p.booking_id) FROM stay_internal.payment p WHERE p.provider_ref = ANY (l.refs)),
+                          (SELECT min(c.booking_id) FROM stay_internal.chargeback c WHERE c.chargeback_ref = ANY (l.refs)))
        END AS booking_id,
        l.amount, l.currency, l.ledger_amount, l.ledger_currency, l.fee, l.net, l.net_currency,
        l.type, l.refs, l.description, l.line, l.imported_at, l.resolved_at, l.account, l.note
@@ -24,7 +24,7 @@ DECLARE
     expected stay_internal.leg[] := ARRAY[]::stay_internal.leg[];
 BEGIN
     PERFORM stay_internal.require('line_id', line_id), stay_internal.require('note', note),
-            stay_internal.require('account', account), stay_internal.check_key('account', account),
+            stay_internal.check_key('account', account),
             stay_internal.check_range('the length of note', length(btrim(note)), 1, 10000);
     IF account NOT LIKE 'platform:_%' OR account = 'platform:clearing' THEN
         RAISE invalid_parameter_value USING MESSAGE = format(

@@ -12,8 +12,14 @@ FROM (
     FROM stay_internal.booking b
     UNION ALL
     SELECT m.booking_id, m.turn, m.moved_at,
-           CASE m.state WHEN 'hold' THEN 'held' WHEN 'pending_host' THEN 'requested' ELSE m.state END, NULL, NULL,
-           CASE m.state WHEN 'cancelled' THEN b.cancelled_by END
+           CASE m.state WHEN 'hold' THEN 'held' WHEN 'pending_host' THEN 'requested'
+                WHEN (SELECT 'confirmed' FROM stay_internal.booking_history e
+                      WHERE (e.booking_id, e.step, e.state) = (m.booking_id, m.step - 1, 'cancelled')) THEN 'reinstated'
+                ELSE m.state END, NULL, NULL,
+           CASE m.state WHEN 'cancelled' THEN coalesce(
+               (SELECT a.effects ->> 'cancelled_by' FROM stay_internal.support_action a
+                WHERE a.booking_id = m.booking_id AND a.action = 'reinstate_booking' AND a.turn > m.turn ORDER BY a.turn LIMIT 1),
+               b.cancelled_by) END
     FROM stay_internal.booking_history m JOIN stay_internal.booking b USING (booking_id)
     UNION ALL
     -- What time has done, and no sweep has recorded yet.
@@ -34,8 +40,12 @@ FROM (
     SELECT c.booking_id, c.failed_turn, c.failed_at, 'payment_failed', c.amount, c.currency, c.decline_reason
     FROM stay_internal.charge c WHERE c.status = 'failed'
     UNION ALL
-    SELECT p.booking_id, p.turn, p.received_at, 'payment_received', p.amount, p.currency, p.provider_ref
+    SELECT p.booking_id, p.turn, p.received_at, CASE WHEN p.origin_ref IS NULL THEN 'payment_received' ELSE 'payment_moved' END,
+           p.amount, p.currency, coalesce(p.origin_ref, p.provider_ref)
     FROM stay_internal.payment p
+    UNION ALL
+    SELECT c.booking_id, d.earning_id, c.captured_at, 'damage_paid', c.to_capture, c.currency, c.provider_ref
+    FROM stay_internal.damage_charge c JOIN stay_internal.damage_deposit d USING (booking_id) WHERE c.status = 'captured'
     UNION ALL
     SELECT d.booking_id, d.turn, d.created_at, 'refund_due', d.amount, d.currency, d.reason
     FROM stay_internal.disbursement d WHERE d.kind = 'refund'
@@ -45,14 +55,36 @@ FROM (
          LATERAL (VALUES (r.paid_turn, r.paid_at, 'refund_paid', r.provider_ref COLLATE "default"),
                          (r.failed_turn, r.failed_at, 'refund_failed', r.failure)) e (turn, occurred_at, event, detail)
     WHERE d.kind = 'refund' AND e.occurred_at IS NOT NULL
+    UNION ALL
+    SELECT d.booking_id, d.replaced_turn, d.replaced_at, 'refund_replaced', d.amount, d.currency, d.reason
+    FROM stay_internal.disbursement d WHERE d.kind = 'refund' AND d.status = 'replaced'
+    UNION ALL
+    SELECT o.booking_id, o.turn, o.created_at, CASE WHEN o.amount > 0 THEN 'refund_offset' ELSE 'refund_restored' END,
+           abs(o.amount), o.currency, o.reason
+    FROM stay_internal.refund_offset o
+    UNION ALL
+    SELECT c.booking_id, e.turn, e.occurred_at, e.event, e.amount, c.currency, c.chargeback_ref
+    FROM stay_internal.chargeback c,
+         LATERAL (VALUES (c.recorded_turn, c.recorded_at, 'chargeback', c.amount),
+                         (c.reversed_turn, c.reversed_at, 'chargeback_reversed', c.returned)) e (turn, occurred_at, event, amount)
+    WHERE c.amount IS NOT NULL AND e.occurred_at IS NOT NULL
+    UNION ALL
+    SELECT d.booking_id, e.turn, e.occurred_at, 'dispute_' || e.what, e.amount,
+           CASE WHEN e.amount IS NOT NULL THEN b.guest_currency END, d.opened_by
+    FROM stay_internal.dispute d JOIN stay_internal.booking b USING (booking_id),
+         LATERAL (VALUES (d.opened_turn, d.opened_at, 'opened', NULL),
+                         (d.closed_turn, d.closed_at, d.status, d.host_pays + d.platform_pays)) e (turn, occurred_at, what, amount)
+    WHERE e.occurred_at IS NOT NULL
 ) h (booking_id, turn, occurred_at, event, amount, currency, detail);
 COMMENT ON VIEW stay.booking_history IS
-    'What has happened to each booking, step by step: its states, alterations, payments and refunds.';
+    'What has happened to each booking, step by step: its states, alterations, payments, refunds, disputes and chargebacks.';
 
 CREATE OR REPLACE VIEW stay.trips AS
 SELECT b.guest_id, b.booking_id, b.listing_id, l.title, b.check_in, b.check_out, b.guests,
        stay_internal.state_now(b.state, b.expires_at, b.ends_at) AS state, b.guest_total AS total,
-       p.paid, r.refunded, r.refund_due, b.guest_currency AS currency
+       p.paid, r.refunded, r.refund_due, b.guest_currency AS currency,
+       (SELECT coalesce(sum(c.amount - coalesce(c.returned, 0)), 0)::bigint FROM stay_internal.chargeback c
+        WHERE c.booking_id = b.booking_id AND c.currency = b.guest_currency) AS charged_back
 FROM stay_internal.booking b
 LEFT JOIN stay_internal.listing l USING (listing_id),
 LATERAL (SELECT coalesce(sum(s.amount), 0)::bigint FROM stay_internal.payment s

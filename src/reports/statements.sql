@@ -4,18 +4,23 @@ CREATE OR REPLACE VIEW stay.host_statements AS
 SELECT s.host_id, s.currency COLLATE "default", (row_number() OVER w)::integer AS line, s.posted_at, s.kind, s.amount,
        (sum(s.amount) OVER w)::bigint AS balance, s.booking_id, s.payout_id, s.due_at, s.memo
 FROM (
-    -- A penalty is the last thing that a booking earns.
     SELECT e.host_id, e.currency, e.earned_at, e.earning_id,
-           CASE WHEN e.amount > 0 THEN 'earning'
-                WHEN e.amount = (SELECT -b.penalty FROM stay_internal.bill b WHERE b.booking_id = e.booking_id)
-                     AND e.earning_id = (SELECT max(l.earning_id) FROM stay_internal.earning l
-                                         WHERE l.booking_id = e.booking_id) THEN 'penalty'
+           CASE WHEN e.earning_id = (SELECT d.earning_id FROM stay_internal.damage_deposit d WHERE d.booking_id = e.booking_id)
+                THEN 'damage'
+                WHEN e.cause = 'chargeback' AND e.amount > 0 THEN 'chargeback_returned'
+                WHEN e.cause IS NOT NULL THEN e.cause
+                WHEN e.amount > 0 THEN 'earning'
                 ELSE 'clawback' END,
-           e.amount, e.booking_id, e.payout_id, nullif(e.due_at, 'infinity'), NULL::text
+           e.amount, e.booking_id, e.payout_id, nullif(e.due_at, 'infinity'),
+           (SELECT 'frozen' FROM stay_internal.payout_freeze f WHERE f.booking_id = e.booking_id AND e.payout_id IS NULL)
     FROM stay_internal.earning e
     UNION ALL
     SELECT d.payee_id, d.currency, d.created_at, d.turn, 'withholding', -d.withheld, NULL, d.disbursement_id, NULL, NULL
     FROM stay_internal.disbursement d WHERE d.kind = 'payout' AND d.withheld <> 0
+    UNION ALL
+    SELECT d.payee_id, d.currency, d.replaced_at, d.replaced_turn, 'withholding_returned', d.withheld,
+           NULL, d.disbursement_id, NULL, NULL
+    FROM stay_internal.disbursement d WHERE d.kind = 'payout' AND d.withheld <> 0 AND d.status = 'replaced'
     UNION ALL
     SELECT d.payee_id, d.currency, m.posted_at, m.turn, m.kind, m.amount, NULL, d.disbursement_id, NULL, m.memo
     FROM stay_internal.disbursement d JOIN stay_internal.remittance r USING (disbursement_id),
@@ -37,4 +42,4 @@ FROM (
 ) s (host_id, currency, posted_at, turn, kind, amount, booking_id, payout_id, due_at, memo)
 WINDOW w AS (PARTITION BY s.host_id, s.currency ORDER BY s.posted_at, s.turn ROWS UNBOUNDED PRECEDING);
 COMMENT ON VIEW stay.host_statements IS
-    'Each host''s earnings, clawbacks, penalties, withholding and payouts, with the running balance of host_pending.';
+    'Each host''s earnings, clawbacks, penalties, chargebacks, withholding and payouts, with the running balance of host_pending.';

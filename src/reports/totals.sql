@@ -40,19 +40,26 @@ BEGIN
         FROM generate_series(first_day, last_month::timestamp, '1 month') m
     )
     SELECT l.listing_id, l.host_id, lower(t.nights), o.nights_open, t.booked::integer,
-           round(100.0 * t.booked / nullif(o.nights_open, 0), 1), t.host::bigint, t.platform::bigint, t.taxes::bigint, t.currency
+           round(100.0 * t.booked / nullif(o.nights_open, 0), 1), t.host::bigint, t.platform::bigint, t.taxes::bigint, t.currency,
+           t.lost::bigint
     FROM stay_internal.listing l
     LEFT JOIN stay_internal.closure c ON c.listing_id = l.listing_id AND c.source = '',
     LATERAL (
         SELECT x.nights, x.currency, sum(x.booked) AS booked, sum(x.host) AS host, sum(x.platform) AS platform,
-               sum(x.taxes) AS taxes
-        FROM (SELECT m.nights, l.currency, 0, 0::bigint, 0::bigint, 0::bigint FROM month m
+               sum(x.taxes) AS taxes, sum(x.lost) AS lost
+        FROM (SELECT m.nights, l.currency, 0, 0::bigint, 0::bigint, 0::bigint, 0::bigint FROM month m
               UNION ALL
               -- What is kept of a cancelled stay goes to its spent nights, or else to its first.
               SELECT m.nights, b.currency, CASE WHEN b.spent_nights = 0 THEN 0 ELSE upper(p.part) - lower(p.part) END,
-                     stay_internal.part_for(s.host_share - s.penalty, w.whole, p.part),
-                     stay_internal.part_for(g.platform, w.whole, p.part), stay_internal.part_for(g.taxes, w.whole, p.part)
-              FROM stay_internal.booking b JOIN stay_internal.bill s USING (booking_id),
+                     stay_internal.part_for(s.host_share - s.penalty - coalesce(hl.amount, 0), w.whole, p.part),
+                     stay_internal.part_for(g.platform, w.whole, p.part), stay_internal.part_for(g.taxes, w.whole, p.part),
+                     stay_internal.part_for(k.lost - coalesce(hl.amount, 0), w.whole, p.part)
+              FROM stay_internal.booking b JOIN stay_internal.bill s USING (booking_id)
+              LEFT JOIN stay_internal.host_loss hl USING (booking_id),
+                   LATERAL (SELECT CASE WHEN EXISTS (SELECT FROM stay_internal.chargeback cb WHERE cb.booking_id = b.booking_id)
+                                        THEN stay_internal.money_scale(stay_internal.chargeback_credit(b.booking_id, b.guest_currency),
+                                                                       b.rate_denominator, b.rate_numerator)
+                                        ELSE 0 END) k (lost),
                    LATERAL (SELECT CASE b.state WHEN 'cancelled' THEN daterange(b.check_in, b.check_in + greatest(b.spent_nights, 1))
                                                 ELSE daterange(b.check_in, b.check_out) END) w (whole),
                    month m, LATERAL (SELECT w.whole * m.nights) p (part),
@@ -61,7 +68,7 @@ BEGIN
                             FROM unnest(s.shares) h) g (platform, taxes)
               WHERE b.listing_id = l.listing_id AND w.whole && m.nights
                 AND (b.state IN ('confirmed', 'completed') OR b.spent_nights IS NOT NULL)
-             ) x (nights, currency, booked, host, platform, taxes)
+             ) x (nights, currency, booked, host, platform, taxes, lost)
         GROUP BY x.nights, x.currency) t,
     LATERAL (SELECT coalesce(sum(upper(r) - lower(r)), 0)::integer
              FROM unnest(datemultirange(t.nights) - coalesce(c.nights::datemultirange, '{}')) r) o (nights_open)

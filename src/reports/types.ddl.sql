@@ -11,6 +11,7 @@ CREATE TYPE stay.listing_month AS (
     host_earnings     bigint,
     platform_revenue  bigint,
     taxes             bigint,
-    currency          text
+    currency          text,
+    chargeback_losses bigint
 );
 COMMENT ON TYPE stay.listing_month IS 'A listing''s occupancy and revenue in one month.';

@@ -25,19 +25,19 @@ RETURN (SELECT CASE
             WHEN p.provider_ref IS NULL THEN 'no_such_payment'
             WHEN t.kind = 'refund' THEN
                 CASE WHEN NOT is_captured THEN 'not_captured'
-                     WHEN t.currency <> p.currency OR refunded + t.amount > p.amount THEN 'exceeds_payment' END
+                     WHEN t.currency <> p.currency OR refunded + t.amount > coalesce(captured, p.amount) THEN 'exceeds_payment' END
             WHEN is_captured THEN 'already_captured'
             WHEN t.kind = 'void' THEN NULL
             WHEN p.status <> 'succeeded' OR voids > 0 THEN 'not_authorized'
             WHEN t.currency <> p.currency OR t.amount > p.amount THEN 'exceeds_payment'
             WHEN p.fails_at <= stay.now() THEN 'authorization_lapsed' END
-        FROM (SELECT count(*) FILTER (WHERE x.kind = 'capture'), count(*) FILTER (WHERE x.kind = 'void'),
+        FROM (SELECT sum(x.amount) FILTER (WHERE x.kind = 'capture'), count(*) FILTER (WHERE x.kind = 'void'),
                      coalesce(sum(x.amount) FILTER (WHERE x.kind = 'refund'), 0)
               FROM stay_internal.sandbox_transaction x
               WHERE x.payment_ref = t.payment_ref AND x.status = 'succeeded') so_far (captured, voids, refunded)
         LEFT JOIN stay_internal.sandbox_transaction p
                ON p.provider_ref = t.payment_ref AND p.provider = t.provider AND p.kind = 'authorize',
-        LATERAL (SELECT captured > 0 OR p.captures AND p.status = 'succeeded') c (is_captured));
+        LATERAL (SELECT captured IS NOT NULL OR p.captures AND p.status = 'succeeded') c (is_captured));
 
 -- Acts on a request, and enters it in the books.
 CREATE OR REPLACE FUNCTION stay_internal.sandbox_act(s stay_internal.sandbox, t stay_internal.sandbox_transaction)

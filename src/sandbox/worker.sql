@@ -26,7 +26,8 @@ $$;
 
 -- Makes the reports that have arrived, and returns how many.  One transaction
 -- makes many, and so takes guards in any order.  It must therefore wait for
--- none: a report that would is left for the next round.
+-- none: a report that would is left for the next round.  The timeout is for
+-- what a report seldom needs, such as a coupon.
 CREATE OR REPLACE FUNCTION stay_internal.deliver_reports(most integer)
 RETURNS integer LANGUAGE plpgsql SET lock_timeout = '10ms' AS $$
 DECLARE
@@ -38,6 +39,7 @@ BEGIN
              ORDER BY x.arrives_at, x.report_id LIMIT most FOR UPDATE SKIP LOCKED
     LOOP
         BEGIN
+            PERFORM stay_internal.lock_report_nowait(stay_internal.find_operation(r.operation_key), r.result);
             PERFORM stay.report_operation(
                 r.operation_key, r.result, r.attempt, r.provider_ref, r.reason,
                 CASE r.result WHEN 'requires_action' THEN jsonb_build_object('provider_ref', r.provider_ref) END, r.captured);

@@ -74,6 +74,14 @@ add_copy(Area *area, double shift)
 	}
 }
 
+static void
+find_copies(Area *area)
+{
+	area->ncopies = 0;
+	for (int shift = -AREA_MAX_LONGITUDE; shift <= AREA_MAX_LONGITUDE; shift += 360)
+		add_copy(area, shift);
+}
+
 /* Works out the rest of an area from its polygons' edges. */
 void
 area_finish(Area *area)
@@ -87,10 +95,16 @@ area_finish(Area *area)
 			box_extend(&polygon->box, polygon->edges[e].from);
 		polygon->is_box = is_rectangle(polygon);
 	}
+	find_copies(area);
+}
 
-	area->ncopies = 0;
-	for (int shift = -AREA_MAX_LONGITUDE; shift <= AREA_MAX_LONGITUDE; shift += 360)
-		add_copy(area, shift);
+void
+area_from_box(BOX box, Area *area)
+{
+	area->npolygons = 1;
+	area->polygons = palloc(sizeof(Polygon));
+	area->polygons[0] = (Polygon){.box = box, .is_box = true};
+	find_copies(area);
 }
 
 /*

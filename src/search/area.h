@@ -44,8 +44,10 @@ typedef struct Area
 
 /* wkb.c */
 extern void area_from_wkb(const bytea *wkb, Area *area);
+extern Point point_from_wkb(const bytea *wkb);
 
 /* area.c */
+extern void area_from_box(BOX box, Area *area);
 extern void area_finish(Area *area);
 extern Slots area_select(const Area *area, const BOX *bounds, const Point *points,
 						 Slots slots);

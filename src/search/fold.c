@@ -106,6 +106,7 @@ write_tiles(ListingReader *reader, TermCache *terms, PlaceRange places,
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "tile", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Packing packing = {reader, terms, tile_origin(), TILE_HORIZON, .with_sheets = true};
 	int written = 0;
 
 	do
@@ -114,7 +115,7 @@ write_tiles(ListingReader *reader, TermCache *terms, PlaceRange places,
 		Tile tile = {{places.first, share < count ? entries[share].place : places.end}};
 
 		if (share <= TILE_SLOTS)
-			tile_pack(reader, terms, entries, share, &tile);
+			tile_pack(&packing, entries, share, &tile);
 		else
 			tile = tile_unpacked(tile.places, DATEVAL_NOEND);
 		tile_insert(&tile);
@@ -174,7 +175,7 @@ stay_pack_tiles(PG_FUNCTION_ARGS)
 {
 	int64 place = PG_GETARG_INT64(0);
 	int most = PG_GETARG_INT32(1), packed = 0;
-	TermCache *terms = term_cache_create();
+	TermCache *terms = term_cache_create(true);
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "fold", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);

@@ -4,19 +4,22 @@
  *
  * Each place answers for the listings that are there now.  Its tile does so,
  * except for those with a change logged at that place, which are read from the
- * tables and judged if they have not moved away.  So it does not matter in which
- * order the two ends of a move are folded.
+ * tables into loose tiles if they have not moved away.  So it does not matter in
+ * which order the two ends of a move are folded.
  */
 #include "postgres.h"
 
+#include "access/tableam.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "search/search.h"
+#include "search/loose.h"
 
 typedef struct Gatherer
 {
 	Search *search;
-	MemoryContext scratch; /* reset after each tile or listing */
+	MemoryContext scratch; /* reset after each stored tile */
+	LooseTiles loose;
 
 	/* places that hold the whole area, in order and apart */
 	int nranges;
@@ -103,55 +106,72 @@ belongs_to(const Area *area, int copy, const BOX *bounds)
 	return boxes_meet(&area->windows[copy], bounds);
 }
 
+static void
+visit_tile(Gatherer *gatherer, TileView *tile)
+{
+	Search *search = gatherer->search;
+	PlaceRange places = tile_places(tile->row);
+	Slots slots, unsure;
+	int size;
+
+	tile->head = tile_part(tile, PART_LISTINGS, 1, &size);
+	if (tile->head == NULL || tile->head->format != TILE_FORMAT)
+	{
+		note_unpacked(gatherer, places);
+		return;
+	}
+
+	slots = tile->head->used & ~changed_slots(&search->changes, places, tile->head);
+	unsure = search->has_dates ? slots & unknown_slots(tile->head, search->span) : 0;
+	sift_tile(search, tile, slots & ~unsure);
+	while (unsure)
+		loose_add_id(&gatherer->loose, tile->head->ids[pop_slot(&unsure)], ANY_PLACE);
+}
+
 /* Returns whether the index had any tile for the window. */
 static bool
 visit_tiles(Gatherer *gatherer, int copy)
 {
 	Search *search = gatherer->search;
-	RowScan *tile = tiles_overlapping(&search->area.windows[copy]);
-	MemoryContext caller = MemoryContextSwitchTo(gatherer->scratch);
-	bool any = false;
+	RowScan *ahead = tiles_overlapping(&search->area.windows[copy]), in_hand = *ahead;
+	TileView tile = {.row = &in_hand,
+					 .sheets = search->uses_totals ? sheets_open() : NULL};
+	int night = search->has_dates ? search->span.first - tile_origin() : 0;
+	bool any = tile_next(ahead, night), more = any;
+	MemoryContext caller;
 
-	while (tile_next(tile))
+	in_hand.slot = table_slot_create(ahead->heap, NULL);
+	caller = MemoryContextSwitchTo(gatherer->scratch);
+
+	/* The next tile is on its way from memory while this one is sifted. */
+	while (more)
 	{
-		const TileListings *head;
-		int size;
+		TupleTableSlot *spare = in_hand.slot;
 
-		any = true;
-		if (!belongs_to(&search->area, copy, tile_bounds(tile)))
-			continue;
+		in_hand.slot = ahead->slot;
+		ahead->slot = spare;
+		more = tile_next(ahead, night);
 
-		head = tile_part(tile, PART_LISTINGS, 1, &size);
-		if (head && head->format == TILE_FORMAT)
-			sift_tile(search, tile, head,
-					  changed_slots(&search->changes, tile_places(tile), head));
-		else
-			note_unpacked(gatherer, tile_places(tile));
+		tile.bounds = tile_bounds(tile.row);
+		if (belongs_to(&search->area, copy, tile.bounds))
+			visit_tile(gatherer, &tile);
 		MemoryContextReset(gatherer->scratch);
 	}
 
 	MemoryContextSwitchTo(caller);
-	scan_close(tile);
+	ExecDropSingleTupleTableSlot(in_hand.slot);
+	scan_close(ahead);
+	scan_close(tile.sheets);
 	return any;
 }
 
 static void
 visit_unpacked(Gatherer *gatherer, const PlaceRange *places)
 {
-	ListingReader *reader = gatherer->search->reader;
-	Listing listing;
-
 	for (int i = 0; i < gatherer->nranges; i++)
-	{
-		read_listings_in(reader,
+		loose_add_places(&gatherer->loose,
 						 (PlaceRange){Max(places->first, gatherer->ranges[i].first),
 									  Min(places->end, gatherer->ranges[i].end)});
-		while (read_next_listing(reader, &listing))
-		{
-			judge_listing(gatherer->search, &listing);
-			MemoryContextReset(gatherer->scratch);
-		}
-	}
 }
 
 static bool
@@ -159,6 +179,7 @@ is_unpacked(const Gatherer *gatherer, int64 place)
 {
 	ListCell *cell;
 
+	CHECK_FOR_INTERRUPTS();
 	foreach(cell, gatherer->unpacked)
 	{
 		const PlaceRange *places = lfirst(cell);
@@ -172,46 +193,43 @@ is_unpacked(const Gatherer *gatherer, int64 place)
 static void
 visit_changed(Gatherer *gatherer)
 {
-	Search *search = gatherer->search;
+	const ChangeList *changes = &gatherer->search->changes;
 
-	for (Size i = 0; i < search->changes.count; i++)
-	{
-		const Change *change = &search->changes.items[i];
-		Listing listing;
-
-		if (is_unpacked(gatherer, change->place))
-			continue;
-		read_listing(search->reader, change->listing_id, &listing);
-		if (place_of(listing.id, listing.position) == change->place)
-			judge_listing(search, &listing);
-		MemoryContextReset(gatherer->scratch);
-	}
+	for (const Change *change = changes->items;
+		 change < changes->items + changes->count; change++)
+		if (!is_unpacked(gatherer, change->place))
+			loose_add_id(&gatherer->loose, change->listing_id, change->place);
 }
 
-/* Counts the search's matches, and fills its page. */
+/* Counts the search's matches, and hands them to "take". */
 void
-gather_matches(Search *search)
+gather_matches(Search *search, Taker take, void *taken)
 {
 	Gatherer gatherer = {.search = search};
 	bool any_tile = false;
-	MemoryContext caller;
 	ListCell *cell;
+
+	search->take = take;
+	search->taken = taken;
+	search->matches = 0;
+	if (search->has_dates && search->stays.nights > MAX_STAY_NIGHTS)
+		return;
 
 	gatherer.scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "search", ALLOCSET_DEFAULT_SIZES);
+	loose_begin(&gatherer.loose, search);
 	cover_area(&gatherer);
 	search->changes = changes_read(gatherer.ranges, gatherer.nranges,
-								   search->has_dates ? &search->stay.nights : NULL);
+								   search->has_dates ? &search->span : NULL);
 
 	for (int copy = 0; copy < search->area.ncopies; copy++)
 		any_tile |= visit_tiles(&gatherer, copy);
 	if (!any_tile && !tiles_exist())
 		note_unpacked(&gatherer, (PlaceRange){0, PLACE_END});
 
-	caller = MemoryContextSwitchTo(gatherer.scratch);
 	foreach(cell, gatherer.unpacked)
 		visit_unpacked(&gatherer, lfirst(cell));
 	visit_changed(&gatherer);
-	MemoryContextSwitchTo(caller);
+	loose_end(&gatherer.loose);
 	MemoryContextDelete(gatherer.scratch);
 }

@@ -21,9 +21,12 @@ typedef struct Packer
 {
 	ListingReader *reader;
 	TermCache *dictionary;
+	Nights nights; /* those to read */
 	TileListings *head;
-	Slots closed[TILE_HORIZON];
+	Slots *closed;
 	int nclosed;
+	Slots nightly_price[MAX_PRICE_BITS];
+	List *prices[TILE_SLOTS]; /* Rates, counted from the origin */
 
 	/* growing arrays */
 	StringInfoData zones;
@@ -33,17 +36,17 @@ typedef struct Packer
 	StringInfoData rules;
 } Packer;
 
-/* Yesterday in UTC: no zone's today is earlier. */
+/* Two days ago in UTC: the night before a stay is no earlier in any zone. */
 DateADT
 tile_origin(void)
 {
-	return zone_local_time(zone_lookup("UTC"), clock_now()).day - 1;
+	return clock_utc_day() - 2;
 }
 
 static void
 add_term(Packer *packer, StringInfo array, TermKind kind, const char *name, int slot)
 {
-	TileTerm term = {term_find_or_add(packer->dictionary, kind, name), SLOT(slot)};
+	TileTerm term = {term_id(packer->dictionary, kind, name), SLOT(slot)};
 
 	appendBinaryStringInfo(array, (char *) &term, sizeof(term));
 }
@@ -85,6 +88,8 @@ pack_terms(Packer *packer, const TileEntry *entry, int slot)
 	add_term(packer, &packer->currencies, TERM_CURRENCY, listing->currency, slot);
 	if (listing->room_type)
 		add_term(packer, &packer->terms, TERM_ROOM_TYPE, listing->room_type, slot);
+	if (entry->amenities == NULL)
+		return;
 
 	deconstruct_array(entry->amenities, TEXTOID, -1, false, TYPALIGN_INT, &amenities,
 					  NULL, &count);
@@ -108,27 +113,31 @@ pack_columns(TileListings *head, const Listing *listing, int slot)
 	DateRules rules = narrow_rules(listing->base.rules);
 
 	head->used |= SLOT(slot);
+	head->instant_book |= (Slots) listing->instant_book << slot;
+	head->fill_gaps |= (Slots) listing->fill_gaps << slot;
+	while (listing->base.price >> head->price_bits != 0)
+		head->price_bits++;
 	head->ids[slot] = listing->id;
 	head->positions[slot] = listing->position;
 	slices_set(head->arrival_days, slot, listing->arrival_days);
 	slices_set(head->max_guests, slot, listing->max_guests);
+	slices_set(head->bedrooms, slot, Max(listing->bedrooms, 0));
 	slices_set(head->min_nights, slot, rules.min_nights);
 	slices_set(head->max_nights, slot, rules.max_nights);
 	slices_set(head->booking_window_days, slot, listing->booking_window_days);
 	slices_set(head->same_day_cutoff, slot, listing->same_day_cutoff);
-	slices_set(head->nightly_price, slot, listing->base.price);
 	slices_set(head->best_rank, slot, best_rank(listing));
-	slices_set(head->rating_rank, slot, rating_rank(listing));
+	slices_set(head->rating_rank, slot, rank_of_rating(listing->rating));
 }
 
 /* The nights that the tile knows, counted from its origin.  Notes any later ones. */
 static Nights
 within_horizon(TileListings *head, Nights nights, int slot)
 {
-	if (nights.end - head->origin > TILE_HORIZON)
+	if (nights.end - head->origin > head->horizon)
 		head->beyond_horizon |= SLOT(slot);
 	return (Nights){Max(nights.first - head->origin, 0),
-					Min(nights.end - head->origin, TILE_HORIZON)};
+					Min(nights.end - head->origin, head->horizon)};
 }
 
 static void
@@ -145,10 +154,9 @@ close_nights(Packer *packer, Nights nights, int slot)
 static void
 pack_closed_nights(Packer *packer, const Listing *listing, int slot)
 {
-	Nights future = {packer->head->origin, DATEVAL_NOEND};
 	ListCell *cell;
 
-	foreach(cell, read_occupancy(packer->reader, listing->id, future))
+	foreach(cell, read_occupancy(packer->reader, listing->id, packer->nights))
 	{
 		const Occupancy *occupancy = lfirst(cell);
 		TileHold hold = {nights_denied(occupancy, listing->prep_nights),
@@ -163,9 +171,10 @@ pack_closed_nights(Packer *packer, const Listing *listing, int slot)
 	foreach(cell, read_closures(packer->reader, listing->id))
 	{
 		const Closure *closure = lfirst(cell);
-		Nights run = {.end = future.first};
+		Nights run = {.end = packer->nights.first};
 
-		while (nightset_next_run(closure->nights, run.end, &run.first, &run.end))
+		while (run.end < packer->nights.end &&
+			   nightset_next_run(closure->nights, run.end, &run.first, &run.end))
 			close_nights(packer, run, slot);
 	}
 }
@@ -179,41 +188,50 @@ same_rules(DateRules a, DateRules b)
 }
 
 static void
-pack_rules(Packer *packer, const Listing *listing, int slot)
+add_rule(Packer *packer, DateRules rules, Nights known, int slot)
 {
-	TileListings *head = packer->head;
-	Nights future = {head->origin, DATEVAL_NOEND};
+	TileRule rule;
+
+	memset(&rule, 0, sizeof(rule));
+	rule.first = known.first;
+	rule.end = known.end;
+	rule.min_nights = rules.min_nights;
+	rule.max_nights = rules.max_nights;
+	rule.closed_to_arrival = rules.closed_to_arrival;
+	rule.closed_to_departure = rules.closed_to_departure;
+	appendBinaryStringInfo(&packer->rules, (char *) &rule, sizeof(rule));
+	packer->head->has_rules |= SLOT(slot);
+}
+
+static void
+pack_rates(Packer *packer, const Listing *listing, int slot)
+{
 	ListCell *cell;
 
-	foreach(cell, read_rates(packer->reader, listing, future))
+	foreach(cell, read_rates(packer->reader, listing, packer->nights))
 	{
-		const Rate *rate = lfirst(cell);
+		Rate *rate = lfirst(cell);
 		DateRules rules = narrow_rules(rate->rules);
-		Nights known;
-		TileRule rule;
+		bool own_rules = !same_rules(rules, narrow_rules(listing->base.rules));
+		bool own_price = rate->price != listing->base.price;
 
-		if (same_rules(rules, narrow_rules(listing->base.rules)))
+		if (!own_rules && !own_price)
 			continue;
-		known = within_horizon(head, rate->nights, slot);
-		if (known.first >= known.end)
+		rate->nights = within_horizon(packer->head, rate->nights, slot);
+		if (rate->nights.first >= rate->nights.end)
 			break;
 
-		memset(&rule, 0, sizeof(rule));
-		rule.first = known.first;
-		rule.end = known.end;
-		rule.min_nights = rules.min_nights;
-		rule.max_nights = rules.max_nights;
-		rule.closed_to_arrival = rules.closed_to_arrival;
-		rule.closed_to_departure = rules.closed_to_departure;
-		appendBinaryStringInfo(&packer->rules, (char *) &rule, sizeof(rule));
-		head->has_rules |= SLOT(slot);
+		if (own_rules)
+			add_rule(packer, rules, rate->nights, slot);
+		if (own_price)
+			packer->prices[slot] = lappend(packer->prices[slot], rate);
 	}
-	head->first_rule[slot + 1] = packer->rules.len / sizeof(TileRule);
+	packer->head->first_rule[slot + 1] = packer->rules.len / sizeof(TileRule);
 }
 
 /* Whole words as a bigint[], or NULL for none. */
-static ArrayType *
-make_part(const void *words, Size size)
+ArrayType *
+part_make(const void *words, Size size)
 {
 	ArrayType *part;
 
@@ -231,18 +249,24 @@ make_part(const void *words, Size size)
 	return part;
 }
 
+static char *
+append(void *to, const void *from, Size size)
+{
+	return (char *) memcpy(to, from, size) + size;
+}
+
 static ArrayType *
 finish_listings(Packer *packer)
 {
 	TileListings *head = packer->head;
+	char *end;
 
 	head->nzones = merge_terms(&packer->zones);
 	head->ncurrencies = merge_terms(&packer->currencies);
-	memcpy(head->groups, packer->zones.data, packer->zones.len);
-	memcpy(head->groups + head->nzones, packer->currencies.data,
-		   packer->currencies.len);
-	return make_part(head, offsetof(TileListings, groups) + packer->zones.len +
-							   packer->currencies.len);
+	end = append(head->groups, packer->zones.data, packer->zones.len);
+	end = append(end, packer->currencies.data, packer->currencies.len);
+	end = append(end, packer->nightly_price, head->price_bits * sizeof(Slots));
+	return part_make(head, end - (char *) head);
 }
 
 static BOX *
@@ -258,15 +282,20 @@ bounds_of(const TileEntry *entries, int count)
 
 /* Fills in all of a tile but its places, from up to TILE_SLOTS entries. */
 void
-tile_pack(ListingReader *reader, TermCache *terms, const TileEntry *entries, int count,
-		  Tile *tile)
+tile_pack(const Packing *packing, const TileEntry *entries, int count, Tile *tile)
 {
-	Packer packer = {.reader = reader, .dictionary = terms};
+	Packer packer = {.reader = packing->reader,
+					 .dictionary = packing->terms,
+					 .nights = {packing->origin,
+								packing->is_loose ? packing->origin + packing->horizon
+												  : DATEVAL_NOEND},
+					 .closed = palloc0(packing->horizon * sizeof(Slots))};
 
-	packer.head =
-		palloc0(offsetof(TileListings, groups) + 2 * count * sizeof(TileTerm));
+	packer.head = palloc0(offsetof(TileListings, groups) +
+						  2 * count * sizeof(TileTerm) + sizeof(packer.nightly_price));
 	packer.head->format = TILE_FORMAT;
-	packer.head->origin = tile_origin();
+	packer.head->origin = packing->origin;
+	packer.head->horizon = packing->horizon;
 	initStringInfo(&packer.zones);
 	initStringInfo(&packer.currencies);
 	initStringInfo(&packer.terms);
@@ -276,9 +305,12 @@ tile_pack(ListingReader *reader, TermCache *terms, const TileEntry *entries, int
 	for (int slot = 0; slot < count; slot++)
 	{
 		pack_columns(packer.head, &entries[slot].listing, slot);
+		slices_set(packer.nightly_price, slot, entries[slot].listing.base.price);
 		pack_terms(&packer, &entries[slot], slot);
+		if (packing->horizon == 0)
+			continue;
 		pack_closed_nights(&packer, &entries[slot].listing, slot);
-		pack_rules(&packer, &entries[slot].listing, slot);
+		pack_rates(&packer, &entries[slot].listing, slot);
 	}
 	merge_terms(&packer.terms);
 
@@ -286,10 +318,12 @@ tile_pack(ListingReader *reader, TermCache *terms, const TileEntry *entries, int
 	tile->refresh_on = packer.head->beyond_horizon ? packer.head->origin + REFRESH_DAYS
 												   : DATEVAL_NOEND;
 	tile->parts[PART_LISTINGS] = count > 0 ? finish_listings(&packer) : NULL;
-	tile->parts[PART_CLOSED] = make_part(packer.closed, packer.nclosed * sizeof(Slots));
-	tile->parts[PART_HOLDS] = make_part(packer.holds.data, packer.holds.len);
-	tile->parts[PART_RULES] = make_part(packer.rules.data, packer.rules.len);
-	tile->parts[PART_TERMS] = make_part(packer.terms.data, packer.terms.len);
+	tile->parts[PART_CLOSED] = part_make(packer.closed, packer.nclosed * sizeof(Slots));
+	tile->parts[PART_HOLDS] = part_make(packer.holds.data, packer.holds.len);
+	tile->parts[PART_RULES] = part_make(packer.rules.data, packer.rules.len);
+	tile->parts[PART_TERMS] = part_make(packer.terms.data, packer.terms.len);
+	if (packing->with_sheets && count > 0)
+		tile->sheets = sheets_pack(entries, packer.prices, count, packing->horizon);
 }
 
 /* Its listings could be anywhere, so every search meets it. */

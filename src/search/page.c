@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
-#include "core/errors.h"
 #include "search/page.h"
 
-static const char *const order_names[] = {"best", "price", "rating", "distance"};
+static const char *const order_names[] = {"best", "price", "rating", "distance",
+										  "total"};
 
-static int
+int
 compare_hits(const void *left, const void *right)
 {
 	const Hit *a = left, *b = right;
@@ -25,7 +25,7 @@ compare_in_heap(Datum a, Datum b, void *unused)
 	return compare_hits(DatumGetPointer(a), DatumGetPointer(b));
 }
 
-static Order
+Order
 parse_order(const char *name)
 {
 	for (int order = 0; order < lengthof(order_names); order++)
@@ -33,7 +33,8 @@ parse_order(const char *name)
 			return order;
 	ereport(
 		ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-		errmsg("order_by must be best, price, rating or distance, not \"%s\"", name));
+		errmsg("order_by must be best, price, total, rating or distance, not \"%s\"",
+			   name));
 }
 
 char *
@@ -41,6 +42,14 @@ page_cursor(const ResultPage *page, const Hit *hit)
 {
 	return psprintf("%s.%llx.%llx", order_names[page->order], (long long) hit->key,
 					(long long) hit->listing_id);
+}
+
+void
+report_bad_cursor(const char *cursor, Order order)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("\"%s\" is not a cursor of a search in the order \"%s\"", cursor,
+				   order_names[order]));
 }
 
 /* Reads leniently, and then insists that it would have written the same. */
@@ -55,17 +64,17 @@ parse_cursor(ResultPage *page, const char *cursor)
 		page->after.listing_id = strtou64(rest + 1, NULL, 16);
 
 	if (strcmp(cursor, page_cursor(page, &page->after)) != 0)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("\"%s\" is not a cursor of a search in the order \"%s\"", cursor,
-					   order_names[page->order]));
+		report_bad_cursor(cursor, page->order);
 }
 
-/* The cursor is NULL for the first page. */
+/*
+ * The cursor is NULL for the first page.  The router of shards reads cursors, and
+ * makes one with the key -1; see scripts/router/merges.sql.
+ */
 void
-page_init(ResultPage *page, const char *order, int size, const char *cursor)
+page_init(ResultPage *page, Order order, int size, const char *cursor)
 {
-	check_range("page_size", size, 1, MAX_PAGE_SIZE);
-	page->order = parse_order(order);
+	page->order = order;
 	page->after = (Hit){-1, 0};
 	page->worst_key = PG_INT64_MAX;
 	page->hits = palloc(size * sizeof(Hit));

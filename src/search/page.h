@@ -17,7 +17,8 @@ typedef enum Order
 	ORDER_BEST,
 	ORDER_PRICE,
 	ORDER_RATING,
-	ORDER_DISTANCE
+	ORDER_DISTANCE,
+	ORDER_TOTAL
 } Order;
 
 typedef struct Hit
@@ -35,8 +36,10 @@ typedef struct ResultPage
 	binaryheap *heap; /* of hits, the last in order on top */
 } ResultPage;
 
-extern void page_init(ResultPage *page, const char *order, int size,
-					  const char *cursor);
+extern Order parse_order(const char *name);
+extern int compare_hits(const void *left, const void *right);
+extern void report_bad_cursor(const char *cursor, Order order);
+extern void page_init(ResultPage *page, Order order, int size, const char *cursor);
 extern void page_offer(ResultPage *page, int64 key, int64 listing_id);
 extern int page_finish(ResultPage *page);
 extern char *page_cursor(const ResultPage *page, const Hit *hit);

@@ -1,154 +1,263 @@
 /*
  * search.c
- *		stay.search(): its arguments, and pricing the page that it finds.
+ *		stay.search(): finding a page of matches, and pricing it.
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
+#include "utils/numeric.h"
 
-#include "core/errors.h"
 #include "core/result.h"
-#include "listing/quote.h"
-#include "search/search.h"
+#include "search/loose.h"
+#include "search/shortlist.h"
 
-/* A listing has no more, so more could match nothing. */
-#define MAX_AMENITIES 500
-
+/* The columns of stay.search_result. */
 enum
 {
-	ARG_AREA,
-	ARG_CHECK_IN,
-	ARG_CHECK_OUT,
-	ARG_GUESTS,
-	ARG_MIN_PRICE,
-	ARG_MAX_PRICE,
-	ARG_ROOM_TYPE,
-	ARG_AMENITIES,
-	ARG_ORDER_BY,
-	ARG_PAGE_SIZE,
-	ARG_AFTER,
-	ARG_CURRENCY
+	LISTING_ID,
+	TOTAL,
+	CURRENCY,
+	MATCHES,
+	CURSOR,
+	CHECK_IN,
+	CHECK_OUT,
+	DISTANCE_KM,
+	NIGHTLY_PRICE,
+	LONGITUDE,
+	LATITUDE,
+	TITLE,
+	ROOM_TYPE,
+	SLEEPS,
+	BEDROOMS,
+	RATING,
+	REVIEW_COUNT,
+	INSTANT_BOOK
 };
 
-static void
-read_area(FunctionCallInfo fcinfo, Area *area)
+/* Offers those of the slots whose keys, in this column, could get on the page. */
+static inline void
+offer_ranks(ResultPage *page, const int64 *ids, const Slots *ranks, Slots slots)
 {
-	Datum geometry = required_argument(fcinfo, ARG_AREA, "area");
-	Oid send;
-	bool is_varlena;
-
-	getTypeBinaryOutputInfo(get_fn_expr_argtype(fcinfo->flinfo, ARG_AREA), &send,
-							&is_varlena);
-	area_from_wkb(OidSendFunctionCall(send, geometry), area);
-}
-
-static void
-want(Search *search, TermKind kind, char *name)
-{
-	Wanted *wanted = palloc(sizeof(Wanted));
-
-	*wanted = (Wanted){kind, name, term_find(kind, name)};
-	search->wanted = lappend(search->wanted, wanted);
-}
-
-static void
-read_amenities_argument(FunctionCallInfo fcinfo, Search *search)
-{
-	Datum *names;
-	bool *nulls;
-	int count;
-
-	deconstruct_array(PG_GETARG_ARRAYTYPE_P(ARG_AMENITIES), TEXTOID, -1, false,
-					  TYPALIGN_INT, &names, &nulls, &count);
-	check_range("the number of amenities", count, 0, MAX_AMENITIES);
-	for (int i = 0; i < count; i++)
+	slots &= sliced_at_most(ranks, RANK_BITS, page->worst_key);
+	while (slots)
 	{
-		if (nulls[i])
-			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-					errmsg("an amenity must not be null"));
-		want(search, TERM_AMENITY, TextDatumGetCString(names[i]));
+		int slot = pop_slot(&slots);
+
+		page_offer(page, get_sliced(ranks, RANK_BITS, slot), ids[slot]);
 	}
 }
 
 static void
-read_prices(FunctionCallInfo fcinfo, Search *search)
+offer_prices(Search *search, const TileListings *head, PriceKind kind, Slots slots)
 {
-	search->uses_price = !PG_ARGISNULL(ARG_MIN_PRICE) || !PG_ARGISNULL(ARG_MAX_PRICE) ||
-						 search->page.order == ORDER_PRICE;
-	search->min_price =
-		PG_ARGISNULL(ARG_MIN_PRICE) ? 0 : PG_GETARG_INT64(ARG_MIN_PRICE);
-	search->max_price =
-		PG_ARGISNULL(ARG_MAX_PRICE) ? PG_INT64_MAX : PG_GETARG_INT64(ARG_MAX_PRICE);
-	check_range("min_price", search->min_price, 0, PG_INT64_MAX);
-	check_range("max_price", search->max_price, 0, PG_INT64_MAX);
+	ResultPage *page = search->taken;
 
-	if (!PG_ARGISNULL(ARG_CURRENCY))
-		search->currency = currency_check(optional_string(fcinfo, ARG_CURRENCY));
+	slots = priced_at_most(search, head, kind, slots, page->worst_key);
+	while (slots)
+	{
+		int slot = pop_slot(&slots);
+
+		page_offer(page, price_of(search, head, kind, slot), head->ids[slot]);
+	}
 }
 
 static void
-read_arguments(FunctionCallInfo fcinfo, Search *search)
+offer_distances(Search *search, const TileListings *head, Slots slots)
 {
-	read_area(fcinfo, &search->area);
-	search->has_dates = !PG_ARGISNULL(ARG_CHECK_IN) || !PG_ARGISNULL(ARG_CHECK_OUT);
-	if (search->has_dates)
-		search->stay.nights = stay_dates_argument(fcinfo, ARG_CHECK_IN);
-	search->stay.guests = guests_argument(fcinfo, ARG_GUESTS);
+	while (slots)
+	{
+		int slot = pop_slot(&slots);
 
-	page_init(&search->page,
-			  TextDatumGetCString(required_argument(fcinfo, ARG_ORDER_BY, "order_by")),
-			  DatumGetInt32(required_argument(fcinfo, ARG_PAGE_SIZE, "page_size")),
-			  optional_string(fcinfo, ARG_AFTER));
-	if (search->page.order == ORDER_DISTANCE)
-		find_centre(search);
-
-	read_prices(fcinfo, search);
-	if (!PG_ARGISNULL(ARG_ROOM_TYPE))
-		want(search, TERM_ROOM_TYPE, optional_string(fcinfo, ARG_ROOM_TYPE));
-	if (!PG_ARGISNULL(ARG_AMENITIES))
-		read_amenities_argument(fcinfo, search);
+		page_offer(search->taken, distance_key(&search->centre, head->positions[slot]),
+				   head->ids[slot]);
+	}
 }
 
-static void
-return_hit(FunctionCallInfo fcinfo, Search *search, const Settings *settings,
-		   const Hit *hit)
+/* The Taker that fills a ResultPage. */
+void
+offer_to_page(Search *search, const TileView *tile, Slots slots)
 {
-	ListingReader *reader = search->reader;
+	ResultPage *page = search->taken;
+	const TileListings *head = tile->head;
+
+	switch (page->order)
+	{
+		case ORDER_BEST:
+			offer_ranks(page, head->ids, head->best_rank, slots);
+			break;
+		case ORDER_RATING:
+			offer_ranks(page, head->ids, head->rating_rank, slots);
+			break;
+		case ORDER_PRICE:
+			offer_prices(search, head, PRICE_NIGHTLY, slots);
+			break;
+		case ORDER_TOTAL:
+			offer_prices(search, head, PRICE_TOTAL, slots);
+			break;
+		case ORDER_DISTANCE:
+			offer_distances(search, head, slots);
+			break;
+	}
+}
+
+/* Is given the page's listings in their order. */
+static void
+note_check_ins(Search *search, const TileView *tile, Slots slots)
+{
+	DateADT **next = search->taken;
+
+	while (slots)
+		*(*next)++ = search->choices[pop_slot(&slots)].check_in;
+}
+
+/* Among flexible dates, only the page's have to be chosen. */
+static DateADT *
+choose_check_ins(Search *search, const Hit *hits, int count)
+{
+	DateADT *check_ins = palloc(count * sizeof(DateADT)), *next = check_ins;
+	LooseTiles loose;
+
+	if (count == 0 || search->stays.arrivals <= 1)
+		return NULL;
+
+	search_use_totals(search);
+	search->take = note_check_ins;
+	search->taken = &next;
+	loose_begin(&loose, search);
+	for (int i = 0; i < count; i++)
+		loose_add_id(&loose, hits[i].listing_id, ANY_PLACE);
+	loose_end(&loose);
+
+	if (next != check_ins + count)
+		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+				errmsg("a search tile disagrees with its listings"),
+				errhint("Call stay.rebuild_tiles()."));
+	return check_ins;
+}
+
+/* Reads a match, and returns the total of the search's stay from this date, if any. */
+int64
+read_match(Search *search, int64 listing_id, DateADT check_in, Listing *listing)
+{
+	Stay stay = {{check_in, check_in + search->stays.nights}, search->guests};
+	Terms terms;
+	Price price;
+
+	read_listing(search->reader, listing_id, listing);
+	if (!search->has_dates)
+		return 0;
+	terms = listing_terms(listing, &search->settings);
+	price_stay(listing, read_rates(search->reader, listing, stay.nights), &terms, &stay,
+			   &price);
+	return price.total;
+}
+
+/* Adds what a card or a pin shows of the listing that was read last. */
+static void
+describe_listing(ListingReader *reader, const Listing *listing, Row *row)
+{
+	NullableDatum title = read_title(reader);
+
+	row->values[NIGHTLY_PRICE] = Int64GetDatum(listing->base.price);
+	row->values[LONGITUDE] = Float8GetDatum(listing->position.x);
+	row->values[LATITUDE] = Float8GetDatum(listing->position.y);
+	row->values[TITLE] = title.value;
+	row->values[SLEEPS] = Int32GetDatum(listing->max_guests);
+	row->values[BEDROOMS] = Int32GetDatum(listing->bedrooms);
+	row->values[REVIEW_COUNT] = Int32GetDatum(listing->review_count);
+	row->values[INSTANT_BOOK] = BoolGetDatum(listing->instant_book);
+
+	row->nulls[TITLE] = title.isnull;
+	row->nulls[BEDROOMS] = listing->bedrooms == UNSET;
+	row->nulls[ROOM_TYPE] = listing->room_type == NULL;
+	row->nulls[RATING] = listing->rating == UNSET;
+	if (!row->nulls[ROOM_TYPE])
+		row->values[ROOM_TYPE] = CStringGetTextDatum(listing->room_type);
+	if (!row->nulls[RATING])
+		row->values[RATING] =
+			NumericGetDatum(int64_div_fast_to_numeric(listing->rating, 2));
+}
+
+static Row
+describe_hit(Search *search, int64 listing_id, DateADT check_in)
+{
 	Listing listing;
-	Price price = {0};
+	int64 total = read_match(search, listing_id, check_in, &listing);
+	Row row = {{[LISTING_ID] = Int64GetDatum(listing_id),
+				[TOTAL] = Int64GetDatum(total),
+				[CURRENCY] = CStringGetTextDatum(listing.currency),
+				[CHECK_IN] = DateADTGetDatum(check_in),
+				[CHECK_OUT] = DateADTGetDatum(check_in + search->stays.nights),
+				[DISTANCE_KM] = Float8GetDatum(
+					key_to_km(distance_key(&search->centre, listing.position)))},
+			   {[TOTAL] = !search->has_dates,
+				[CHECK_IN] = !search->has_dates,
+				[CHECK_OUT] = !search->has_dates}};
 
-	read_listing(reader, hit->listing_id, &listing);
-	if (search->has_dates)
-		price_stay(&listing, read_rates(reader, &listing, search->stay.nights),
-				   settings, &search->stay, &price);
+	describe_listing(search->reader, &listing, &row);
+	return row;
+}
 
-	result_append(fcinfo, &(Row){{Int64GetDatum(listing.id), Int64GetDatum(price.total),
-								  CStringGetTextDatum(listing.currency),
-								  Int64GetDatum(search->matches),
-								  CStringGetTextDatum(page_cursor(&search->page, hit))},
-								 {false, !search->has_dates}});
+static void
+return_hits(FunctionCallInfo fcinfo, Search *search, const ResultPage *page,
+			Shortlist *shortlist, int count)
+{
+	int64 matches = search->matches;
+	const DateADT *check_ins = choose_check_ins(search, page->hits, count);
+
+	InitMaterializedSRF(fcinfo, 0);
+	for (int i = 0; i < count; i++)
+	{
+		const Hit *hit = &page->hits[i];
+		Row row = describe_hit(search, hit->listing_id,
+							   check_ins ? check_ins[i] : search->stays.first);
+
+		row.values[MATCHES] = Int64GetDatum(matches);
+		row.values[CURSOR] = CStringGetTextDatum(
+			shortlist && shortlist_has(shortlist, hit) ? shortlist_show(shortlist, hit)
+													   : page_cursor(page, hit));
+		result_append(fcinfo, &row);
+	}
+}
+
+static Order
+read_order(const Arguments *arguments, Search *search)
+{
+	Order order =
+		parse_order(TextDatumGetCString(argument_required(arguments, "order_by")));
+
+	if (order == ORDER_TOTAL)
+		require_dates(search, "order_by \"total\"");
+	if (order == ORDER_TOTAL || order == ORDER_PRICE)
+		search_compare(search, order == ORDER_TOTAL ? PRICE_TOTAL : PRICE_NIGHTLY);
+	return order;
 }
 
 PG_FUNCTION_INFO_V1(stay_search);
 Datum
 stay_search(PG_FUNCTION_ARGS)
 {
-	Search search = {.context = CurrentMemoryContext, .now = clock_now()};
-	Settings settings;
+	Arguments arguments = arguments_of(fcinfo);
+	Search *search = search_from_arguments(&arguments);
+	Order order = read_order(&arguments, search);
+	int size = argument_integer(&arguments, "page_size", 1, MAX_PAGE_SIZE);
+	const char *cursor = argument_string(&arguments, "after");
+	RankQuery query = rank_query(search, argument_string(&arguments, "session_id"));
+	Shortlist *shortlist = order == ORDER_BEST ? shortlist_open(&query, cursor) : NULL;
+	ResultPage page;
 	int count;
 
-	read_arguments(fcinfo, &search);
-	search.reader = reader_open_for_many();
-	gather_matches(&search);
+	if (shortlist)
+		page_init(&page, order, shortlist_room(shortlist, size), NULL);
+	else
+		page_init(&page, order, size, cursor);
 
-	InitMaterializedSRF(fcinfo, 0);
-	settings_read(&settings);
-	count = page_finish(&search.page);
-	for (int i = 0; i < count; i++)
-		return_hit(fcinfo, &search, &settings, &search.page.hits[i]);
+	gather_matches(search, offer_to_page, &page);
+	count = page_finish(&page);
+	if (shortlist)
+		count = shortlist_order(shortlist, search->reader, page.hits, count);
+	return_hits(fcinfo, search, &page, shortlist, Min(count, size));
 
-	reader_close(search.reader);
+	search_end(search);
 	return (Datum) 0;
 }

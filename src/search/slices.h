@@ -20,7 +20,6 @@ typedef uint64 Slots;
 /* Each takes an array of slices, whose length is the width of the values. */
 #define slices_set(column, slot, value)                                                \
 	set_sliced(column, lengthof(column), slot, value)
-#define slices_get(column, slot) get_sliced(column, lengthof(column), slot)
 #define slices_at_most(column, bound) sliced_at_most(column, lengthof(column), bound)
 #define slices_above(column, bound) (~slices_at_most(column, bound))
 #define slices_at_least(column, bound) slices_above(column, (int64) (bound) -1)

@@ -1,12 +1,3 @@
-CREATE TYPE stay.search_result AS (
-    listing_id bigint,
-    total      bigint,
-    currency   text,
-    matches    bigint,
-    cursor     text
-);
-COMMENT ON TYPE stay.search_result IS 'A listing that a search found.';
-
 -- These tables are derived, and are left out of dumps: without them a search
 -- reads the listings themselves, until stay.tick() has built them again.
 
@@ -37,6 +28,15 @@ ALTER TABLE stay_internal.tile
     ALTER terms SET STATISTICS 0;
 CREATE INDEX tile_bounds ON stay_internal.tile USING gist (bounds);
 CREATE INDEX tile_refresh ON stay_internal.tile (refresh_on) WHERE refresh_on IS NOT NULL;
+
+-- end_night counts from the tile's origin.
+CREATE TABLE stay_internal.tile_sheet (
+    first_place bigint,
+    end_night   integer,
+    contents    bigint[] NOT NULL,
+    PRIMARY KEY (first_place, end_night)
+) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05);
+ALTER TABLE stay_internal.tile_sheet ALTER contents SET STORAGE EXTERNAL, ALTER contents SET STATISTICS 0;
 
 -- Numbers for the strings that tiles refer to; see terms.h.
 CREATE SEQUENCE stay_internal.term_id;

@@ -19,22 +19,21 @@ enum
 
 static Table term_table = {"term", {"term_id", "kind", "name"}};
 
-typedef struct TermKey
-{
-	TermKind kind;
-	const char *name;
-} TermKey;
+#define NO_TERM 0
+
+/* Above any id in the table. */
+#define FIRST_OWN_ID (INT64CONST(1) << 62)
 
 typedef struct TermEntry
 {
-	TermKey key;
+	Term key;
 	int64 id;
 	char status;
 } TermEntry;
 
 #define SH_PREFIX terms
 #define SH_ELEMENT_TYPE TermEntry
-#define SH_KEY_TYPE TermKey
+#define SH_KEY_TYPE Term
 #define SH_KEY key
 #define SH_HASH_KEY(table, k)                                                          \
 	hash_bytes((const unsigned char *) (k).name, strlen((k).name))
@@ -48,9 +47,11 @@ typedef struct TermEntry
 struct TermCache
 {
 	terms_hash *entries;
+	bool can_write;
+	List *own; /* the Terms from FIRST_OWN_ID on */
 };
 
-int64
+static int64
 term_find(TermKind kind, const char *name)
 {
 	RowScan *scan = scan_open(&term_table, "term_name");
@@ -63,36 +64,61 @@ term_find(TermKind kind, const char *name)
 	return id;
 }
 
-char *
-term_name(int64 id)
+Term
+term_of(const TermCache *cache, int64 id)
 {
-	RowScan *scan = scan_open(&term_table, "term_pkey");
-	char *name;
+	RowScan *scan;
+	Term term;
 
+	if (id >= FIRST_OWN_ID)
+		return *(Term *) list_nth(cache->own, id - FIRST_OWN_ID);
+
+	scan = scan_open(&term_table, "term_pkey");
 	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(id));
 	if (!scan_next(scan))
 		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
 				errmsg("a search tile refers to the missing term %lld", (long long) id),
 				errhint("Call stay.rebuild_tiles()."));
-	name = TextDatumGetCString(scan_value(scan, COL_NAME));
+	term =
+		(Term){DatumGetChar(scan_value(scan, COL_KIND)), scan_string(scan, COL_NAME)};
 	scan_close(scan);
-	return name;
+	return term;
 }
 
 TermCache *
-term_cache_create(void)
+term_cache_create(bool can_write)
 {
 	TermCache *cache = palloc(sizeof(TermCache));
 
-	cache->entries = terms_create(CurrentMemoryContext, 64, NULL);
+	*cache = (TermCache){terms_create(CurrentMemoryContext, 8, NULL), can_write, NIL};
 	return cache;
 }
 
+static int64
+add_own(TermCache *cache, Term term)
+{
+	MemoryContext caller = MemoryContextSwitchTo(cache->entries->ctx);
+
+	cache->own = lappend(cache->own, memcpy(palloc(sizeof(Term)), &term, sizeof(Term)));
+	MemoryContextSwitchTo(caller);
+	return FIRST_OWN_ID + list_length(cache->own) - 1;
+}
+
+static int64
+add_stored(Term term)
+{
+	int64 id = next_id("term_id");
+
+	row_insert(&term_table, &(Row){{Int64GetDatum(id), CharGetDatum(term.kind),
+									CStringGetTextDatum(term.name)}});
+	return id;
+}
+
 int64
-term_find_or_add(TermCache *cache, TermKind kind, const char *name)
+term_id(TermCache *cache, TermKind kind, const char *name)
 {
 	bool found;
-	TermEntry *entry = terms_insert(cache->entries, (TermKey){kind, name}, &found);
+	TermEntry *entry = terms_insert(cache->entries, (Term){kind, name}, &found);
 
 	if (found)
 		return entry->id;
@@ -100,10 +126,7 @@ term_find_or_add(TermCache *cache, TermKind kind, const char *name)
 	entry->key.name = MemoryContextStrdup(cache->entries->ctx, name);
 	entry->id = term_find(kind, name);
 	if (entry->id == NO_TERM)
-	{
-		entry->id = next_id("term_id");
-		row_insert(&term_table, &(Row){{Int64GetDatum(entry->id), CharGetDatum(kind),
-										CStringGetTextDatum(name)}});
-	}
+		entry->id =
+			cache->can_write ? add_stored(entry->key) : add_own(cache, entry->key);
 	return entry->id;
 }

@@ -3,7 +3,7 @@
  *		Numbers for the strings that tiles refer to.
  *
  * Only the holder of the tile guard adds terms, in the transaction that writes
- * the tiles that use them.
+ * the tiles that use them.  A search numbers the others for itself.
  */
 #ifndef STAY_TERMS_H
 #define STAY_TERMS_H
@@ -16,14 +16,16 @@ typedef enum TermKind
 	TERM_TIME_ZONE = 'z'
 } TermKind;
 
-/* The id of a string that no tile has. */
-#define NO_TERM 0
+typedef struct Term
+{
+	TermKind kind;
+	const char *name;
+} Term;
 
 typedef struct TermCache TermCache;
 
-extern int64 term_find(TermKind kind, const char *name);
-extern char *term_name(int64 id);
-extern TermCache *term_cache_create(void);
-extern int64 term_find_or_add(TermCache *cache, TermKind kind, const char *name);
+extern TermCache *term_cache_create(bool can_write);
+extern int64 term_id(TermCache *cache, TermKind kind, const char *name);
+extern Term term_of(const TermCache *cache, int64 id);
 
 #endif

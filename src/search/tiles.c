@@ -1,11 +1,17 @@
 /*
  * tiles.c
- *		Finding, reading and writing the rows of stay_internal.tile.
+ *		Finding, reading and writing tiles and their sheets.
  */
 #include "postgres.h"
 
 #include "core/compat.h"
 #include "search/tile.h"
+
+/* About where a row's first part begins, its second after that, and what the rest take.
+ */
+#define HEAD_OFFSET 104
+#define CALENDAR_OFFSET 160
+#define TAIL_BYTES 1408
 
 enum
 {
@@ -19,6 +25,15 @@ enum
 static Table tile_table = {"tile",
 						   {"first_place", "end_place", "refresh_on", "bounds",
 							"listings", "closed", "holds", "rules", "terms"}};
+
+enum
+{
+	SHEET_FIRST_PLACE,
+	SHEET_END_NIGHT,
+	SHEET_CONTENTS
+};
+
+static Table sheet_table = {"tile_sheet", {"first_place", "end_night", "contents"}};
 
 bool
 tiles_exist(void)
@@ -40,23 +55,51 @@ tiles_overlapping(const BOX *box)
 	return scan;
 }
 
+RowScan *
+sheets_open(void)
+{
+	return scan_open(&sheet_table, "tile_sheet_pkey");
+}
+
+static inline void
+prefetch(const char *from, const char *to)
+{
+#ifdef __GNUC__
+	for (; from < to; from += 64)
+		__builtin_prefetch(from);
+#endif
+}
+
 /*
- * Moves to the next tile, and asks for all of it from memory.  Each part's length
- * says where the next begins, so otherwise the cache misses come one by one.
+ * Moves to the next tile, and asks memory for what a search reads of it: the columns
+ * at its start, the calendar near a night, and the small parts at its end.  Each part's
+ * length says where the next begins, so otherwise the cache misses come one by one.
  */
 bool
-tile_next(RowScan *scan)
+tile_next(RowScan *scan, int night)
 {
+	HeapTuple row;
+	const char *start, *head, *end;
+
 	if (!scan_next(scan))
 		return false;
-#ifdef __GNUC__
-	{
-		HeapTuple row = ExecFetchSlotHeapTuple(scan->slot, false, NULL);
 
-		for (Size offset = 0; offset < row->t_len; offset += 64)
-			__builtin_prefetch((char *) row->t_data + offset);
+	row = ExecFetchSlotHeapTuple(scan->slot, false, NULL);
+	start = (const char *) row->t_data;
+	end = start + row->t_len;
+	head = start + Min(row->t_len, HEAD_OFFSET);
+	prefetch(start, Min(end, head + offsetof(TileListings, ids)));
+	if (end - head > sizeof(TileListings) + TAIL_BYTES)
+	{
+		const char *rest = head + sizeof(TileListings);
+		const char *word =
+			rest + Min((Size) Max(night, 0) * sizeof(Slots), end - rest - TAIL_BYTES) +
+			CALENDAR_OFFSET;
+
+		prefetch(rest, rest + 256);
+		prefetch(word, word + 192);
+		prefetch(end - TAIL_BYTES, end);
 	}
-#endif
 	return true;
 }
 
@@ -73,18 +116,52 @@ tile_bounds(RowScan *scan)
 	return DatumGetBoxP(scan_value(scan, COL_BOUNDS));
 }
 
-/* A part of the current tile, in place if it can be, and how many items it has. */
+/* A part of a tile, in place if it can be, and how many items it has. */
 const void *
-tile_part(RowScan *scan, TilePart part, Size item_size, int *count)
+tile_part(const TileView *tile, TilePart part, Size item_size, int *count)
 {
-	ArrayType *words;
+	const ArrayType *words = NULL;
 
-	*count = 0;
-	if (scan_is_null(scan, COL_PARTS + part))
-		return NULL;
-	words = DatumGetArrayTypeP(scan_value(scan, COL_PARTS + part));
-	*count = (VARSIZE(words) - ARR_OVERHEAD_NONULLS(1)) / item_size;
-	return (char *) words + ARR_OVERHEAD_NONULLS(1);
+	if (tile->loose)
+		words = tile->loose->parts[part];
+	else if (!scan_is_null(tile->row, COL_PARTS + part))
+		words = DatumGetArrayTypeP(scan_value(tile->row, COL_PARTS + part));
+
+	*count = words ? (VARSIZE(words) - ARR_OVERHEAD_NONULLS(1)) / item_size : 0;
+	return words ? part_items(words) : NULL;
+}
+
+/* The sheet that has a night within the horizon.  It is valid until the next call. */
+const TileSheet *
+tile_sheet(const TileView *tile, int32 night)
+{
+	RowScan *scan = tile->sheets;
+	ListCell *cell;
+
+	if (tile->loose)
+	{
+		foreach(cell, tile->loose->sheets)
+			if (((const TileSheet *) part_items(lfirst(cell)))->nights.end > night)
+				return part_items(lfirst(cell));
+	}
+	else
+	{
+		scan_reset(scan);
+		scan_where(scan, 1, BTEqualStrategyNumber,
+				   scan_value(tile->row, COL_FIRST_PLACE));
+		scan_where(scan, 2, BTGreaterStrategyNumber, Int32GetDatum(night));
+		if (scan_next(scan))
+		{
+			const char *sheet =
+				part_items(DatumGetArrayTypeP(scan_value(scan, SHEET_CONTENTS)));
+
+			prefetch(sheet, sheet + offsetof(TileSheet, prices));
+			return (const TileSheet *) sheet;
+		}
+	}
+	ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+			errmsg("a search tile has no prices for its night %d", night),
+			errhint("Call stay.rebuild_tiles()."));
 }
 
 /* Finds a place in a tile that is to be packed again by this day. */
@@ -117,7 +194,30 @@ tile_delete_at(int64 place)
 		row_delete(scan);
 	}
 	scan_close(scan);
+
+	scan = sheets_open();
+	scan_where(scan, 1, BTEqualStrategyNumber, Int64GetDatum(places.first));
+	while (scan_next(scan))
+		row_delete(scan);
+	scan_close(scan);
 	return places;
+}
+
+static void
+insert_sheets(const Tile *tile)
+{
+	RowWriter *writer = writer_open(&sheet_table);
+	ListCell *cell;
+
+	foreach(cell, tile->sheets)
+	{
+		const TileSheet *sheet = part_items(lfirst(cell));
+
+		writer_insert(writer, &(Row){{Int64GetDatum(tile->places.first),
+									  Int32GetDatum(sheet->nights.end),
+									  PointerGetDatum(lfirst(cell))}});
+	}
+	writer_close(writer);
 }
 
 void
@@ -136,4 +236,5 @@ tile_insert(const Tile *tile)
 		row.nulls[COL_PARTS + part] = tile->parts[part] == NULL;
 	}
 	row_insert(&tile_table, &row);
+	insert_sheets(tile);
 }

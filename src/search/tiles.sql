@@ -34,6 +34,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     UPDATE stay_internal.tile_guard SET next_place = 0 WHERE only_row;
     DELETE FROM stay_internal.tile;
+    DELETE FROM stay_internal.tile_sheet;
     DELETE FROM stay_internal.term;
 END
 $$;

@@ -15,6 +15,7 @@
 #include "core/compat.h"
 #include "search/area.h"
 
+#define WKB_POINT 1
 #define WKB_POLYGON 3
 #define WKB_MULTIPOLYGON 6
 #define WKB_TYPE_MASK 0x0FFFFFFF
@@ -149,4 +150,26 @@ area_from_wkb(const bytea *bytes, Area *area)
 			area->polygons[area->npolygons++] = polygon;
 	}
 	area_finish(area);
+}
+
+/* The argument "near", with its longitude brought within 180 degrees. */
+Point
+point_from_wkb(const bytea *bytes)
+{
+	Wkb wkb = {.bytes = {VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes)}};
+	uint32 srid = 0;
+	Point point;
+
+	if (read_header(&wkb, &srid) != WKB_POINT || srid != WGS84)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("near must be a point with SRID %d", WGS84),
+				errhint("Use ST_Point(longitude, latitude, %d).", WGS84));
+
+	point.x = read_double(&wkb);
+	point.y = read_double(&wkb);
+	if (!(fabs(point.x) <= AREA_MAX_LONGITUDE && fabs(point.y) <= 90))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("near is (%g %g), which is off the map", point.x, point.y));
+	point.x = remainder(point.x, 360);
+	return point;
 }

@@ -75,13 +75,70 @@ BEGIN
 END
 $$;
 
+-- Money counts as moved once a balance transaction or the event's type says so.  A
+-- dispute's status does not, since an inquiry takes nothing.
+--
+-- One that is lost can still return a part, such as what had been refunded.  The
+-- transactions are in the balance's currency, so they give only its proportion.
+CREATE OR REPLACE FUNCTION stay_internal.stripe_dispute_funds(e stay_internal.stripe_event, dispute jsonb)
+RETURNS stay_internal.stripe_funds LANGUAGE sql IMMUTABLE
+RETURN (SELECT ROW(
+            CASE WHEN count(*) > 0 OR starts_with(e.type, 'charge.dispute.funds_')
+                 THEN coalesce(sum(t.fee) FILTER (WHERE t.is_out), 0) END,
+            CASE WHEN bool_or(NOT t.is_out) OR e.type = 'charge.dispute.funds_reinstated' AND dispute ->> 'status' <> 'lost'
+                 THEN coalesce(sum(t.fee_returned) FILTER (WHERE NOT t.is_out), 0) END,
+            min(t.currency) FILTER (WHERE coalesce(t.fee, t.fee_returned) IS NOT NULL),
+            CASE WHEN dispute ->> 'status' = 'lost' THEN round(e.amount * least(
+                sum(t.amount) FILTER (WHERE NOT t.is_out) / -sum(t.amount) FILTER (WHERE t.is_out), 1)) END
+        )::stay_internal.stripe_funds
+        FROM (SELECT (j -> 'amount')::numeric, (j -> 'amount')::numeric < 0, upper(j ->> 'currency' COLLATE "C"),
+                     stay_internal.from_stripe_amount(j ->> 'fee', j ->> 'currency'),
+                     stay_internal.from_stripe_amount(substring(j ->> 'fee' FROM '^-(.*)'), j ->> 'currency')
+              FROM jsonb_path_query(dispute, '$.balance_transactions[*] ? (@.amount.type() == "number" && @.amount != 0 && @.amount.abs() < 1e16)') j
+             ) t (amount, is_out, currency, fee, fee_returned));
+
+-- Records the chargebacks and reversals of a payment, once stay has the payment.  Each
+-- event has the whole dispute, and what is known already stands.
+CREATE OR REPLACE FUNCTION stay_internal.apply_stripe_disputes(provider text, payment_ref text)
+RETURNS void LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    e stay_internal.stripe_event;
+    c stay_internal.chargeback;
+BEGIN
+    FOR e IN
+        SELECT s.* FROM stay_internal.stripe_event s
+        JOIN stay_internal.collected p ON (p.payment_ref, p.provider, p.currency) = (s.payment_ref, s.provider, s.currency)
+        WHERE s.provider = provider AND s.payment_ref = payment_ref AND NOT s.is_applied
+          AND starts_with(s.type, 'charge.dispute.') AND s.amount > 0
+        ORDER BY s.received_at, s.event_id
+    LOOP
+        UPDATE stay_internal.stripe_event s SET is_applied = true WHERE s.provider = provider AND s.event_id = e.event_id;
+        CONTINUE WHEN (e.funds).fee IS NULL;
+
+        c := stay_internal.lock_chargeback(payment_ref, e.object_id);
+        IF c.reversed_at IS NULL AND (e.funds).fee_returned IS NOT NULL THEN
+            c.returned := (e.funds).returned;
+            c.fee_returned := (e.funds).fee_returned;
+            PERFORM stay_internal.add_reversal(c);
+        END IF;
+        IF c.amount IS NULL THEN
+            SELECT e.amount, (e.funds).fee, coalesce((e.funds).fee_currency, e.currency), 'platform'
+            INTO c.amount, c.fee, c.fee_currency, c.borne_by;
+            PERFORM stay_internal.add_chargeback(c);
+        END IF;
+    END LOOP;
+END
+$$;
+
 -- Takes the guard, and stores and applies an event.  Returns its outcome.
 CREATE OR REPLACE FUNCTION stay_internal.apply_stripe_event(e stay_internal.stripe_event, object jsonb)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     op stay_internal.operation := stay_internal.stripe_operation(e.provider, object);
     booking_id constant bigint := coalesce(op.booking_id, (
-        SELECT c.booking_id FROM stay_internal.charge c WHERE c.provider_ref = e.payment_ref));
+        SELECT c.booking_id FROM stay_internal.charge c WHERE c.provider_ref = e.payment_ref), (
+        SELECT c.booking_id FROM stay_internal.damage_charge c WHERE c.provider_ref = e.payment_ref));
 BEGIN
     IF booking_id IS NOT NULL THEN
         PERFORM stay_internal.lock_booking(booking_id);
@@ -90,6 +147,12 @@ BEGIN
 
     -- To pay a host again what someone has taken back is not for stay to decide.
     e.is_applied := stay_internal.stripe_amount_agrees(op, object) AND e.type <> 'transfer.reversed';
+    e.is_applied := e.is_applied OR object ->> 'status' IS NOT DISTINCT FROM 'succeeded' AND EXISTS (
+        SELECT FROM stay_internal.operation o
+        WHERE o.charge_id = op.charge_id AND o.kind = 'capture' AND stay_internal.stripe_amount_agrees(o, object));
+    IF starts_with(e.type, 'charge.dispute.') THEN
+        e.funds := stay_internal.stripe_dispute_funds(e, object);
+    END IF;
     INSERT INTO stay_internal.stripe_event SELECT e.* ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
         RETURN 'repeated';
@@ -101,8 +164,20 @@ BEGIN
 
     IF booking_id IS NOT NULL THEN
         PERFORM stay_internal.apply_stripe_refunds(e.provider, e.payment_ref);
+        PERFORM stay_internal.apply_stripe_disputes(e.provider, e.payment_ref);
     END IF;
     RETURN (SELECT CASE WHEN s.is_applied THEN 'ok' ELSE 'unmatched' END
             FROM stay_internal.stripe_event s WHERE (s.provider, s.event_id) = (e.provider, e.event_id));
 END
 $$;
+
+-- Stripe sends an event again for 30 days at most.
+CREATE OR REPLACE FUNCTION stay_internal.trim_stripe_events(cutoff timestamptz, most integer) RETURNS integer LANGUAGE sql
+BEGIN ATOMIC
+    WITH gone AS (
+        DELETE FROM stay_internal.stripe_event e
+        WHERE (e.provider, e.event_id) IN (SELECT o.provider, o.event_id FROM stay_internal.stripe_event o
+                                           WHERE o.is_applied AND o.received_at < cutoff ORDER BY o.received_at LIMIT most)
+        RETURNING 1)
+    SELECT count(*)::integer FROM gone;
+END;

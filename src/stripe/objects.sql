@@ -30,12 +30,14 @@ RETURN (object ->> 'object' = stay_internal.stripe_noun(op.kind)
                                    WHEN object #>> '{metadata,stay_operation}' = op.key::text THEN object ->> 'id' END
         AND (op.kind <> 'refund' OR object ->> 'payment_intent' = op.payment_ref)) IS TRUE;
 
+-- A capture can be of part of what is authorized.
 CREATE OR REPLACE FUNCTION stay_internal.stripe_amount_agrees(op stay_internal.operation, object jsonb)
 RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN (upper(object ->> 'currency' COLLATE "C") = op.currency
-        AND op.amount = stay_internal.from_stripe_amount(
-            object ->> CASE WHEN op.charge_id IS NOT NULL AND object ->> 'status' = 'succeeded'
-                            THEN 'amount_received' ELSE 'amount' END, op.currency)) IS TRUE;
+        AND CASE WHEN op.charge_id IS NOT NULL AND object ->> 'status' = 'succeeded'
+                 THEN op.amount = stay_internal.from_stripe_amount(object ->> 'amount_received', op.currency)
+                 WHEN op.kind = 'capture' THEN op.amount <= stay_internal.from_stripe_amount(object ->> 'amount', op.currency)
+                 ELSE op.amount = stay_internal.from_stripe_amount(object ->> 'amount', op.currency) END) IS TRUE;
 
 CREATE OR REPLACE FUNCTION stay_internal.stripe_refund_failure(refund jsonb) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN refund ->> 'status' IN ('failed', 'canceled') THEN coalesce(refund ->> 'failure_reason', refund ->> 'status') END;

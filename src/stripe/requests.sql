@@ -44,7 +44,9 @@ CREATE OR REPLACE FUNCTION stay_internal.stripe_send(op stay_internal.operation)
 RETURNS stay_internal.http_request LANGUAGE plpgsql STABLE AS $$
 DECLARE
     customer constant text := stay_internal.stripe_customer(op.payment_method);
-    is_unattended constant boolean := (SELECT c.is_unattended FROM stay_internal.charge c WHERE c.charge_id = op.charge_id);
+    is_unattended constant boolean := coalesce(
+        (SELECT c.is_unattended FROM stay_internal.charge c WHERE c.charge_id = op.charge_id),
+        (SELECT c.is_unattended FROM stay_internal.damage_charge c WHERE c.charge_id = op.charge_id));
     fields constant jsonb := jsonb_build_object(
         'amount', stay_internal.to_stripe_amount(op.amount, op.currency),
         'currency', CASE WHEN op.kind <> 'refund' THEN lower(op.currency COLLATE "C") END,
@@ -63,9 +65,11 @@ BEGIN
     WHEN 'payout' THEN
         RETURN stay_internal.stripe_call(op, 'POST', 'transfers', fields || jsonb_build_object(
             'destination', op.destination, 'transfer_group', stay_internal.stripe_transfer_group(op)));
+    WHEN 'capture' THEN
+        RETURN stay_internal.stripe_call(op, 'POST', format('payment_intents/%s/capture', stay_internal.url_encode(op.payment_ref)),
+                                         jsonb_build_object('amount_to_capture', fields -> 'amount'));
     ELSE
-        RETURN stay_internal.stripe_call(op, 'POST', format('payment_intents/%s/%s', stay_internal.url_encode(op.payment_ref),
-                                                            CASE op.kind WHEN 'void' THEN 'cancel' ELSE 'capture' END));
+        RETURN stay_internal.stripe_call(op, 'POST', format('payment_intents/%s/cancel', stay_internal.url_encode(op.payment_ref)));
     END CASE;
 END
 $$;
@@ -116,6 +120,7 @@ BEGIN
     ELSIF stay_internal.to_stripe_amount(op.amount, op.currency) IS NOT NULL THEN
         RETURN stay_internal.stripe_send(op);
     END IF;
+    PERFORM stay_internal.lock_report_nowait(op, 'failed');
     PERFORM stay_internal.answer_stripe_attempt(op, op.attempt, NULL, stay_internal.stripe_verdict(
         'failed', CASE WHEN stay_internal.stripe_scale(op.currency) IS NULL THEN 'currency_not_supported' ELSE 'amount_not_exact' END));
     RETURN NULL;

@@ -7,6 +7,10 @@ CREATE TYPE stay_internal.stripe_verdict AS (
     captured      boolean
 );
 
+-- What a dispute has moved.  "fee" is NULL until the money is withdrawn, and
+-- "fee_returned" until it is reinstated.  "returned" is NULL unless only part was.
+CREATE TYPE stay_internal.stripe_funds AS (fee bigint, fee_returned bigint, fee_currency text, returned bigint);
+
 -- The providers that are Stripe.  No role can read this.
 CREATE TABLE stay_internal.stripe_account (
     provider       text COLLATE "C" PRIMARY KEY,
@@ -29,7 +33,9 @@ CREATE TABLE stay_internal.stripe_event (
     payment_ref text COLLATE "C",
     currency    text,
     failure     text, -- of a refund
+    funds       stay_internal.stripe_funds, -- of a dispute
     PRIMARY KEY (provider, event_id)
 );
 CREATE INDEX stripe_event_unmatched ON stay_internal.stripe_event (payment_ref) WHERE NOT is_applied;
+CREATE INDEX stripe_event_age ON stay_internal.stripe_event (received_at) WHERE is_applied;
 SELECT pg_catalog.pg_extension_config_dump('stay_internal.stripe_event', '');

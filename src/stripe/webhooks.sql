@@ -25,13 +25,18 @@ CREATE OR REPLACE FUNCTION stay.receive_stripe_event(body bytea, signature text,
 RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 SET enable_seqscan = off SET jit = off AS $$
 DECLARE
+    secret text;
     outcome text;
     event jsonb;
     object jsonb;
     e stay_internal.stripe_event;
 BEGIN
     PERFORM stay_internal.require('body', body);
-    outcome := stay_internal.verify_stripe_signature(body, signature, (stay_internal.find_stripe_account(provider)).webhook_secret);
+    secret := (stay_internal.find_stripe_account(provider)).webhook_secret;
+
+    -- Anyone can send these, so their sizes come before any work on them.
+    outcome := CASE WHEN octet_length(signature) > 4000 THEN 'bad_signature' WHEN octet_length(body) > 4 << 20 THEN 'bad_event'
+                    ELSE stay_internal.verify_stripe_signature(body, signature, secret) END;
     IF outcome <> 'ok' THEN
         RETURN ROW(outcome);
     END IF;
@@ -53,9 +58,11 @@ BEGIN
         outcome := 'bad_event';
     ELSIF e.type NOT IN ('payment_intent.amount_capturable_updated', 'payment_intent.requires_action', 'payment_intent.succeeded',
                          'payment_intent.payment_failed', 'payment_intent.canceled', 'refund.created', 'refund.updated',
-                         'refund.failed', 'transfer.created', 'transfer.reversed', 'charge.dispute.created') THEN
+                         'refund.failed', 'transfer.created', 'transfer.reversed', 'charge.dispute.created',
+                         'charge.dispute.updated', 'charge.dispute.closed', 'charge.dispute.funds_withdrawn',
+                         'charge.dispute.funds_reinstated') THEN
         outcome := 'ignored';
-    ELSIF e.object_id IS NULL THEN
+    ELSIF e.object_id IS NULL OR greatest(octet_length(e.event_id), octet_length(e.object_id), octet_length(e.payment_ref)) > 255 THEN
         outcome := 'bad_event';
     ELSE
         outcome := stay_internal.apply_stripe_event(e, object);

@@ -126,7 +126,7 @@ as_digits(DateADT date)
 int32
 today_as_digits(void)
 {
-	return as_digits(zone_local_time(zone_lookup("UTC"), clock_now()).day);
+	return as_digits(clock_utc_day());
 }
 
 static int

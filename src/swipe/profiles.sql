@@ -148,9 +148,7 @@ DECLARE
     id constant jsonb := payload -> 0;
     last_event constant bigint := (payload -> 1)::bigint;
 BEGIN
-    DELETE FROM stay_internal.event e
-    WHERE e.event_id < last_event AND (starts_with(e.name, 'swipe.') OR starts_with(e.name, 'match.'))
-      AND id IN (e.payload -> 'swiper_id', e.payload -> 'target_id', e.payload -> 'low_id', e.payload -> 'high_id');
+    PERFORM stay_internal.erase_events(last_event, '{swipe.%,match.%}', '{swiper_id,target_id,low_id,high_id}', id);
 
     -- The id may be in use again.  A save that comes meanwhile waits.
     IF EXISTS (SELECT FROM stay_internal.profile s WHERE s.profile_id = id::bigint) THEN

@@ -15,7 +15,8 @@ $$;
 
 -- The listing's rates on the nights that the runs span, with the runs laid over
 -- them.  What the file does not give stays, and what equals the listing's own
--- value needs no rate.
+-- value needs no rate.  A stored price that it repeats stays even so, or a
+-- suggested one would take its place.
 CREATE OR REPLACE FUNCTION stay_internal.overlay_rates(
     l stay_internal.listing, runs stay_internal.calendar_run[], span daterange)
 RETURNS stay_internal.rate[] LANGUAGE plpgsql STABLE AS $$
@@ -31,13 +32,13 @@ BEGIN
             WHERE r.listing_id = l.listing_id AND r.end_night > lower(span) AND r.first_night < upper(span)
         )
         SELECT ROW(l.listing_id, lower(g.nights * s.nights), upper(g.nights * s.nights),
-                   CASE WHEN g.price IS NULL THEN (s.rate).price
+                   CASE WHEN g.price IS NULL OR g.price = (s.rate).price THEN (s.rate).price
                         ELSE nullif(g.price, l.nightly_price) END,
                    CASE WHEN g.min_nights IS NULL THEN (s.rate).min_nights
                         ELSE nullif(g.min_nights, l.min_nights) END,
                    CASE WHEN g.max_nights IS NULL THEN (s.rate).max_nights
                         ELSE nullif(g.max_nights, l.max_nights) END,
-                   (s.rate).closed_to_arrival, (s.rate).closed_to_departure)::stay_internal.rate
+                   (s.rate).closed_to_arrival, (s.rate).closed_to_departure, (s.rate).suggested_price)::stay_internal.rate
         FROM (TABLE given
               UNION ALL
               SELECT unnest(multirange(span) - range_agg(nights)), NULL, NULL, NULL FROM given) g

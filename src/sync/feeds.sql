@@ -36,7 +36,7 @@ END
 $$;
 
 -- Notes how an import went.  "error" is NULL if the feed was used.
-CREATE OR REPLACE FUNCTION stay_internal.record_import(f stay_internal.feed, error text, problems text[], is_empty boolean)
+CREATE OR REPLACE FUNCTION stay_internal.note_feed_import(f stay_internal.feed, error text, problems text[], is_empty boolean)
 RETURNS void LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 BEGIN
@@ -65,7 +65,7 @@ DECLARE
     result stay.ical_result := ROW(coalesce(reading.refusal, 'ok'), 0, 0, 0, reading.problems);
 BEGIN
     IF reading.refusal IS NOT NULL THEN
-        PERFORM stay_internal.record_import(f, reading.refusal, reading.problems, false);
+        PERFORM stay_internal.note_feed_import(f, reading.refusal, reading.problems, false);
         SELECT count(*) INTO result.conflicts FROM stay.calendar_conflicts c
         WHERE c.listing_id = f.listing_id AND c.source = f.source;
         RETURN result;
@@ -81,7 +81,7 @@ BEGIN
     stays := stay_internal.drop_echoes(f.listing_id, f.source, reading.stays, today, known, is_partial);
     wanted := datemultirange(VARIADIC stays) + CASE WHEN is_partial THEN known ELSE '{}' END;
     PERFORM stay_internal.replace_outside_nights(f.listing_id, f.source, today, wanted),
-            stay_internal.record_import(f, NULL, result.problems, reading.is_empty);
+            stay_internal.note_feed_import(f, NULL, result.problems, reading.is_empty);
 
     result.nights_closed := stay.nightset_count((wanted - known)::stay.nightset);
     result.nights_opened := stay.nightset_count((known - wanted)::stay.nightset);

@@ -46,7 +46,7 @@ DECLARE
 BEGIN
     IF NOT is_new THEN
         PERFORM stay_internal.lock_listing(id);
-        SELECT * INTO l FROM stay_internal.listing s WHERE s.listing_id = id;
+        l := stay_internal.without_reviews(stay_internal.find_listing(id));
     ELSIF r.id IS NOT NULL THEN
         l := stay_internal.blank_listing();
         l.listing_id := id;

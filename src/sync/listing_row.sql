@@ -59,7 +59,9 @@ BEGIN
     l.prep_nights := 0;
     l.cleaning_fee := 0;
     l.extra_guest_fee := 0;
+    l.review_count := 0;
     l.instant_book := true;
+    l.fill_gaps := false;
     l.cancellation_policy := 'flexible';
     l.check_in_time := time '15:00';
     l.booking_window_days := 730;
@@ -92,6 +94,8 @@ BEGIN
     l.amenities := coalesce(stay_internal.imported_amenities(r.amenities), l.amenities);
     l.rating := coalesce(stay_internal.imported_rating(r.review_scores_rating), l.rating);
     l.max_guests := coalesce(r.accommodates, l.max_guests);
+    l.bedrooms := coalesce(r.bedrooms::integer, l.bedrooms);
+    l.review_count := coalesce(r.number_of_reviews, l.review_count);
     l.min_nights := coalesce(r.minimum_nights, l.min_nights);
     l.max_nights := coalesce(r.maximum_nights, greatest(l.max_nights, l.min_nights));
     l.instant_book := coalesce(r.instant_bookable, l.instant_book);

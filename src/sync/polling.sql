@@ -35,7 +35,7 @@ BEGIN
 
         DELETE FROM stay_internal.feed_download d WHERE d.listing_id = f.listing_id AND d.source = f.source;
         IF FOUND THEN
-            PERFORM stay_internal.record_import(f, 'not_imported', '{}', false);
+            PERFORM stay_internal.note_feed_import(f, 'not_imported', '{}', false);
         END IF;
 
         -- The import sets the real time, and this one is for when its job is lost.
@@ -130,7 +130,7 @@ BEGIN
     END IF;
 
     IF d.error IS NOT NULL THEN
-        PERFORM stay_internal.record_import(f, d.error, '{}', false);
+        PERFORM stay_internal.note_feed_import(f, d.error, '{}', false);
     ELSE
         result := stay_internal.apply_feed(f, CASE WHEN d.body IS NULL THEN f.reading ELSE fresh END);
     END IF;

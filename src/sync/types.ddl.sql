@@ -37,6 +37,8 @@ CREATE TYPE stay_internal.listing_row AS (
     extra_people         numeric,
     guests_included      integer,
     accommodates         integer,
+    bedrooms             double precision,
+    number_of_reviews    integer,
     minimum_nights       integer,
     maximum_nights       integer,
     instant_bookable     boolean,

@@ -40,6 +40,9 @@ BEGIN
             PERFORM stay_internal.end_alteration(b, a, CASE WHEN stay_internal.is_live(a) THEN 'withdrawn' ELSE 'expired' END);
         END IF;
         PERFORM stay_internal.schedule_balance(b, false) WHERE was.paid < b.total;
+        IF ((b.terms).coupon).code IS NOT NULL AND stay_internal.line_sum((bill.kept).lines, 'coupon') = 0 THEN
+            PERFORM stay_internal.return_coupon(b.booking_id);
+        END IF;
     END IF;
 
     b.cancelled_by := cancelled_by;

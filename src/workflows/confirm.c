@@ -4,25 +4,11 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_collation.h"
-
 #include "core/errors.h"
 #include "core/fields.h"
 #include "core/result.h"
 #include "listing/quote.h"
 #include "payments/payments.h"
-
-static Datum
-confirm_any(FunctionCallInfo given)
-{
-	LOCAL_FCINFO(fcinfo, 4);
-	FmgrInfo function;
-
-	fmgr_info(internal_function("confirm_any"), &function);
-	InitFunctionCallInfoData(*fcinfo, &function, 4, DEFAULT_COLLATION_OID, NULL, NULL);
-	memcpy(fcinfo->args, given->args, 4 * sizeof(NullableDatum));
-	return FunctionCallInvoke(fcinfo);
-}
 
 PG_FUNCTION_INFO_V1(stay_confirm);
 Datum
@@ -45,7 +31,7 @@ stay_confirm(PG_FUNCTION_ARGS)
 	writes_end();
 
 	if (confirmed == NULL)
-		return confirm_any(fcinfo);
+		return call_by_name("confirm_any", 4, fcinfo->args);
 	result = booking_of_row(confirmed);
 	row = booking_result(&result);
 	return result_row(fcinfo, &row);

@@ -39,8 +39,7 @@ BEGIN
     ELSIF NOT accept THEN
         PERFORM stay_internal.end_early(b, 'declined');
         RETURN 'ok';
-    ELSIF NOT stay_internal.keep_nights(b.listing_id, b.booking_id, b.check_out, b.expires_at) THEN
-        -- It lapsed, and lost its nights, while this call waited.
+    ELSIF NOT stay_internal.keep_hold(b, b.expires_at) THEN
         RETURN 'expired';
     END IF;
 

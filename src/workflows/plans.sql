@@ -10,7 +10,15 @@ BEGIN
         'extend_hold', 'respond', 'set_deposit', 'refund', 'cancel', 'preview_cancellation',
         'alter_booking', 'preview_alteration', 'withdraw_alteration', 'pay', 'payment_status',
         'claim_operations', 'report_operation', 'set_host', 'report_disbursement', 'retry_disbursement',
-        'save_profile', 'pause_profile', 'erase_profile', 'undo_pass', 'unmatch', 'block_profile', 'who_liked']
+        'set_damage_deposit', 'quote_damage_deposit', 'damage_status', 'secure_damage_deposit', 'claim_damage',
+        'answer_damage_claim', 'decide_damage_claim', 'release_damage_deposit', 'report_damage_deposit',
+        'save_profile', 'pause_profile', 'erase_profile', 'undo_pass', 'unmatch', 'block_profile', 'who_liked',
+        'submit_review', 'reviews_owed', 'reply_to_review', 'remove_review',
+        'open_thread', 'send_message', 'read_messages', 'mark_read', 'inbox',
+        'open_dispute', 'resolve_dispute', 'withdraw_dispute', 'record_chargeback', 'reverse_chargeback', 'assign_chargeback',
+        'arrange_hold', 'reinstate_booking', 'move_guest', 'reverse_transaction',
+        'set_pricing', 'stop_pricing', 'price_suggestions', 'save_person', 'record_check', 'judge_decision',
+        'revert_destination', 'set_extra', 'define_coupon']
     LOOP
         EXECUTE pg_catalog.format('ALTER FUNCTION stay.%I SET enable_seqscan = off SET jit = off', call);
     END LOOP;

@@ -46,7 +46,7 @@ BEGIN
         'booking_id', b.booking_id, 'listing_id', b.listing_id, 'guest_id', b.guest_id,
         'amount', stay_internal.amount_due(b, stay_internal.find_bill(b.booking_id)), 'currency', b.guest_currency,
         'cancel_at', CASE WHEN NOT is_over
-                          THEN to_char(deposit.give_up_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"+00:00"') END));
+                          THEN stay_internal.iso(deposit.give_up_at) END));
     PERFORM stay_internal.charge_again(b);
     RETURN b;
 END
@@ -60,6 +60,8 @@ SELECT a.booking_id, a.listing_id, 'alteration' FROM stay_internal.alteration a
 WHERE a.status = 'pending' AND a.expires_at <= stay.now()
 UNION ALL
 SELECT d.booking_id, d.listing_id, 'balance' FROM stay_internal.deposit d WHERE d.ask_at <= stay.now()
+UNION ALL
+SELECT d.booking_id, d.listing_id, 'damage' FROM stay_internal.damage_deposit d WHERE d.review_at <= stay.now()
 UNION ALL
 SELECT b.booking_id, b.listing_id, 'over' FROM stay_internal.booking b
 WHERE b.state = 'confirmed' AND b.ends_at <= stay.now();
@@ -82,6 +84,8 @@ BEGIN
     WHEN 'balance' THEN
         PERFORM stay_internal.chase_balance(b)
         FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id AND d.ask_at <= stay.now();
+    WHEN 'damage' THEN
+        PERFORM stay_internal.follow_booking(b.booking_id);
     WHEN 'over' THEN
         PERFORM stay_internal.move_booking(b, 'completed', NULL) WHERE b.state = 'confirmed' AND b.ends_at <= stay.now();
     END CASE;

@@ -1,20 +1,14 @@
 CREATE OR REPLACE FUNCTION stay_internal.do_chores() RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    done integer;
+    chore stay_internal.chore;
+    done integer := stay_internal.control_jobs();
 BEGIN
-    done := stay_internal.fold_tiles();
-    done := done + stay_internal.checkpoint_balances();
-    done := done + stay_internal.control_jobs();
     PERFORM stay_internal.ask_for_http_worker();
-    done := done + stay_internal.pay_hosts();
-    done := done + stay_internal.expire_passes();
-
-    -- Last, since the guards that they take keep bookings waiting until commit.
-    done := done + stay_internal.advance_bookings();
-    done := done + stay_internal.cancel_waived();
-    done := done + stay_internal.sweep_bookings();
-    RETURN done + stay_internal.run_sandboxes();
+    FOR chore IN SELECT * FROM stay_internal.chore c WHERE c.tick_turn IS NOT NULL ORDER BY c.tick_turn LOOP
+        done := done + stay_internal.do_chore(chore);
+    END LOOP;
+    RETURN done;
 END
 $$;
 

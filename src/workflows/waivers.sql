@@ -44,7 +44,7 @@ RETURNS bigint LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, p
 DECLARE
     affected bigint;
 BEGIN
-    PERFORM stay_internal.check_key('waiver', waiver), stay_internal.require('area', area),
+    PERFORM stay_internal.check_key('waiver', waiver), stay_internal.require('area', area), stay_internal.check_area_size(area),
             stay_internal.check_nights(nights), stay_internal.require('cancel_bookings', cancel_bookings);
     IF stay_internal.area_problem(area) IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'area ' || stay_internal.area_problem(area);

@@ -69,7 +69,8 @@ BEGIN
 END $$;
 
 SELECT crowd.wait(1);
-SELECT stay.configure('max_rate_age', '1000 days'), stay.configure('hold_ttl', '3 hours');
+SELECT stay.configure('max_rate_age', '1000 days'), stay.configure('hold_ttl', '3 hours'),
+       stay.configure('check_interval', '12 hours');
 SELECT stay.set_exchange_rate('EUR', c, r) FROM (VALUES ('USD', 1.0873), ('JPY', 161.37), ('KWD', 0.3341)) v (c, r);
 SELECT stay.create_listing(
     i, i % 20, 0, 0, ('{Europe/Lisbon,Asia/Tokyo}'::text[])[1 + i % 2], ('{EUR,EUR,JPY}'::text[])[1 + i % 3],

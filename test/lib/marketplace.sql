@@ -17,12 +17,14 @@ SELECT stay.set_nights(i, '[2027-03-01,2027-04-01)', price => 15000, weekdays =>
        stay.set_tax(i, 'city', 4, per_guest_night => 200), stay.block(i + 1, '[2027-03-13,2027-03-20)')
 FROM generate_series(20, 140, 10) i;
 
+SELECT stay.set_damage_deposit(1, 30000);
+
 -- Listing 1 is booked, and paid for twice.  2 is held.  The hold on 3 will be
 -- swept, and that on 4 will expire unswept.  5 is requested, and 6 declined.
 CREATE TEMP TABLE held AS
 SELECT i, h.booking_id FROM generate_series(1, 6) i, stay.hold('first', i, i, '2027-03-12', '2027-03-15') h;
 SELECT stay.confirm(booking_id, 'pay-' || i) FROM held WHERE i IN (1, 5, 6);
-SELECT stay.confirm(booking_id, 'again') FROM held WHERE i = 1;
+SELECT stay.confirm(booking_id, 'again'), stay.report_damage_deposit(booking_id, 'authorized', 'early') FROM held WHERE i = 1;
 SELECT stay.extend_hold(booking_id, '2027-01-10 13:30+00') FROM held WHERE i = 2;
 SELECT stay.extend_hold(booking_id, '2027-01-10 12:50+00') FROM held WHERE i = 4;
 SELECT stay.respond(booking_id, false) FROM held WHERE i = 6;
@@ -46,7 +48,7 @@ SELECT stay.register_worker('w', 4, 'west'),
        stay.define_task('idle'), stay.pause_jobs('idle'), stay.configure('worker_timeout', '1 day');
 SELECT stay.create_cursor('warehouse'), stay.subscribe('idle', '{booking.*}'),
        stay.define_timer('daily', 'idle', '1 day');
-INSERT INTO stay_internal.chore VALUES (100000, NULL, '1 day');
+INSERT INTO stay_internal.chore (task_id, delay) VALUES (100000, '1 day');
 SELECT stay.enqueue('mail', to_jsonb(i), dedup_key => 'key ' || i, region => 'west') FROM generate_series(1, 5) i;
 SELECT stay.complete(job_id, attempt) FROM stay.claim('w');
 
@@ -61,6 +63,11 @@ SELECT stay.hold('late', 7, 7, '2027-03-12', '2027-03-15'), stay.block(8, '[2027
 -- A storm is yet to cancel the booking on listing 14.
 SELECT stay.declare_waiver('storm', 'SRID=4326;POLYGON((-9.1865 38, -9.1855 38, -9.1855 39, -9.1865 39, -9.1865 38))',
                            '[2027-06-01,2027-07-01)', cancel_bookings => true);
+
+-- Listing 9 has a review of a stay that was booked elsewhere.
+INSERT INTO stay_internal.review (review_id, listing_id, guest_id, host_id, submitted_at, published_at, rating, sealed, author, body)
+VALUES (pg_catalog.nextval('stay_internal.review_id'), 9, 9, 100, stay.now(), stay.now(), 4, true, 'guest', 'Quiet.');
+SELECT stay_internal.publish_reviews();
 
 -- Of the jobs, 1 is done, 2 dead and 3 running, and 4 and 5 wait.
 SELECT stay.fail(job_id, attempt, 'no such address', retry => false) FROM stay.claim('w');
@@ -89,6 +96,12 @@ INSERT INTO stay_internal.feed_download VALUES (11, 'site', 0, 'https://calendar
 INSERT INTO stay_internal.feed_echo VALUES (11, 'site', '[2028-10-01,2028-10-03)', stay.now());
 INSERT INTO stay_internal.feed_conflict VALUES (11, 'site', 0, stay.now(), false);
 
+-- Two guests wait for a reviewer, and one has had a verdict.
+SELECT stay.save_person('guest', 90, country => 'PT'), stay.set_holidays('{[2027-12-31,2028-01-01)}'),
+       stay.set_risk_policy('login', 0.9), stay.define_risk_rule('login', 'abroad', 'foreign_card', 1);
+SELECT stay.assess('login', 'guest', 90, '{"device": "d", "card_country": "ES"}');
+SELECT stay.judge_decision(decision_id, 'good', 'reviewer') FROM stay.assess('login', 'guest', 91);
+
 -- An HTTP task and a webhook, neither of which gets a job.
 SELECT stay.define_task('call'), stay.set_http_handler('call', 'http://127.0.0.1/call', headers => '{"X-Key": "k"}'),
        stay.allow_network('127.0.0.1'), stay.define_webhook('hook', 'http://127.0.0.1/hook', '{task.rolled_back}');
@@ -98,3 +111,42 @@ SELECT stay.connect_stripe('sk_test_key', 'whsec_secret', base_url => 'http://12
 SELECT stay.receive_stripe_event(body, 't=1799586000,v1=' || pg_catalog.encode(
            stay_internal.hmac_sha256('whsec_secret', '1799586000.' || body), 'hex'))
 FROM (VALUES ('{"id": "evt_1", "type": "refund.created", "data": {"object": {"id": "re_1"}}}'::bytea)) e (body);
+
+-- A guest goes to and fro between two listings, which is enough to train them.
+SELECT stay.log_impressions('undecided', '{1,2}', 'SRID=4326;POINT(0 0)');
+SELECT stay.log_action('undecided', 1 + i % 2, 'click') FROM pg_catalog.generate_series(1, 6) i;
+SELECT stay.train_embeddings();
+SELECT stay.load_ranking_model('stump', '{"learner": {
+    "objective": {"name": "binary:logistic"}, "learner_model_param": {"base_score": "0.5"},
+    "gradient_booster": {"name": "gbtree", "model": {"trees": [{
+        "left_children": [1, -1, -1], "right_children": [2, -1, -1], "split_indices": [0, 0, 0],
+        "split_conditions": [4.5, -1, 1], "default_left": [1, 0, 0], "sum_hessian": [2, 1, 1]}]}}}}');
+SELECT stay.set_pricing(2, min_price => 1);
+
+-- Guest 1 has asked about listing 20, and a built-in list of phrases is replaced.
+SELECT stay.set_phrases('en', 'pay_outside', '{under the mat}');
+SELECT stay.send_message('hello', thread_id, 'guest', 1, 'I am on 202 555 0143') FROM stay.open_thread('guest', 1, 20);
+-- A hold with a coupon and an extra.
+SELECT stay.define_coupon('TEN', 10, max_uses => 1), stay.set_extra(42, 'Pet', 100);
+SELECT stay.hold('options', 42, 42, '2027-07-12', '2027-07-15', coupon => 'TEN', extras => '{Pet}');
+
+-- The booking on listing 12 is in dispute.  Its host bears a chargeback, which has stood in for a refund.
+SELECT stay.open_dispute('noise', booking_id, reason => 'Noisy'),
+       stay.record_chargeback('pay-12', 'taken-12', 5000, 1500, borne_by => 'host'), stay.refund('noise', booking_id, 1000)
+FROM sold WHERE i = 12;
+
+-- December is closed with one posting in it, which a bank statement has too.
+SET stay.clock = '2026-12-31 12:00+00';
+SELECT stay.open_account('platform:bank', 'EUR'), stay.transfer('interest', 'platform:bank', 'platform:revenue', 7, 'EUR') > 0;
+SET stay.clock = '2027-01-10 13:00+00';
+SELECT stay.set_accounting('EUR', 'Europe/Lisbon'), stay.close_period('2026-12-01');
+SELECT stay.import_bank_statement('main', E'day,sum\n2026-12-31,0.07', '{"columns": {"date": "day", "amount": "sum"}, "currency": "EUR"}');
+SELECT stay.resolve_bank_match('interest', line_id, ARRAY[item]) FROM stay.bank_matches WHERE status = 'matched';
+
+-- Staff move a guest from listing 43 to 44, and reverse a transfer.
+SELECT stay.confirm(booking_id, 'pay-43'), stay.move_guest('flood', booking_id, 44, 'ana', 'A flood')
+FROM stay.hold('first', 43, 43, '2027-07-12', '2027-07-15');
+SELECT stay.reverse_transaction('typo', stay.transfer('typo-1', 'bank', 'wallet', 5, 'EUR'), 'ana', 'A typo') IS NULL;
+
+-- A stay on listing 149 was over, and its host paid, before the move to stay.
+SELECT stay.import_booking('old', 149, 149, '2026-12-01', '2026-12-03', '2026-11-01', 'EUR', 20000, 18000, 20000, 18000);

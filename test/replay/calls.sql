@@ -1,5 +1,8 @@
 -- The application's side of the replay.  It uses only the schema stay.
 
+-- The clock leaps hours at each step, so every tick would run a round of checks.
+SELECT stay.configure('check_interval', '30 days');
+
 CREATE TABLE room (
     listing_id bigint, host_id bigint, time_zone text, check_in_time time, policy text, cleaning bigint,
     vat_percent integer, tax_per_night bigint, tax_per_guest_night bigint, withholding_percent integer);

@@ -1,5 +1,6 @@
 # One tick reports on many listings, so it waits for none: the application here
-# takes two guards in the opposite order, which would otherwise deadlock.
+# takes two guards in the opposite order, which would otherwise deadlock.  Even
+# a moment's wait could, and the runner would show it as a message of the log.
 
 setup
 {
@@ -21,9 +22,14 @@ step retry_1 { SELECT status FROM stay.pay('k', booking(1), 'card'); }
 step app_commit { COMMIT; }
 
 session runner
-setup { SET stay.clock = '2027-01-10 12:00+00'; BEGIN; }
+setup
+{
+    SET stay.clock = '2027-01-10 12:00+00';
+    SET log_lock_waits = on; SET deadlock_timeout = '1ms'; SET client_min_messages = log;
+    BEGIN;
+}
 step tick { SELECT stay.tick() > 0 AS ticked; }
 step states { SELECT listing_id, state FROM stay.bookings ORDER BY 1; }
 step runner_commit { COMMIT; }
 
-permutation retry_2 tick(*) states retry_1 runner_commit app_commit tick(*) states
+permutation retry_2 tick states retry_1 runner_commit app_commit tick states

@@ -1,5 +1,5 @@
 # A refund from Stripe's dashboard, against its own repeat, a cancellation and the capture's news.
-# And first, a claim that must fail a payment does not wait for its listing.
+# And first, a claim that must fail a payment does not wait for its listing, which the log would show.
 
 setup
 {
@@ -50,10 +50,12 @@ session b
 setup { SET stay.clock = '2027-01-10 12:00+00'; }
 step b_hook { SELECT hook(); }
 step b_captured { SELECT settle('capture'); }
+step b_watch { SET log_lock_waits = on; SET deadlock_timeout = '1ms'; SET client_min_messages = log; }
+step b_unwatch { RESET log_lock_waits; RESET deadlock_timeout; RESET client_min_messages; }
 step b_claim { SELECT count(*) AS requests FROM stay_internal.http_claim(10); }
 step b_left { SELECT state, attempts FROM stay.operations WHERE currency = 'KWD'; }
 
-permutation inexact a_begin a_block b_claim(*) b_left a_commit
+permutation inexact a_begin a_block b_watch b_claim b_unwatch b_left a_commit
 permutation captured a_begin a_hook b_hook a_commit refunds
 permutation captured a_begin a_cancel b_hook a_commit refunds
 permutation a_begin a_hook b_captured a_commit refunds

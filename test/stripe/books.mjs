@@ -68,11 +68,13 @@ function createIntent(fields) {
 
 function endIntent(id, action, fields) {
   const intent = find('payment_intent', id);
-  accept(fields, []);
+  accept(fields, [], action === 'capture' ? ['amount_to_capture'] : []);
   if (!intent.status.startsWith(action === 'capture' ? 'requires_capture' : 'requires_')) {
     throw invalid('payment_intent_unexpected_state', {payment_intent: intent});
   }
-  Object.assign(intent, action === 'capture' ? {status: 'succeeded', amount_received: intent.amount} : {status: 'canceled'});
+  const amount = Number(fields.amount_to_capture ?? intent.amount);
+  if (amount > intent.amount) throw invalid('amount_too_large');
+  Object.assign(intent, action === 'capture' ? {status: 'succeeded', amount_received: amount} : {status: 'canceled'});
   return emit(`payment_intent.${intent.status}`, intent);
 }
 

@@ -72,7 +72,8 @@ SQL
 is( sql("SELECT stay.declare_waiver('storm', ST_MakeEnvelope(49, 49, 51, 51, 4326), '[2027-01-12,2027-03-01)', true)"),
 	'400', 'the waiver covers them');
 
-# Two clients run the batches, while four hold later nights of the same listings.
+# After the first batch, two clients run the rest while four hold later nights of the same listings.
+sql('SELECT stay.tick()');
 run_clients(
 	$node,
 	name => 'a mass cancellation beside holds',
@@ -81,6 +82,7 @@ run_clients(
 \set id random(1000, 1019)
 \set key random(1, 1000000000)
 \if :client_id < 2
+DO 'BEGIN WHILE NOT EXISTS (TABLE answers) LOOP PERFORM pg_sleep(0.01); END LOOP; END';
 SELECT stay.tick();
 \else
 INSERT INTO answers

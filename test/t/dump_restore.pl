@@ -24,7 +24,8 @@ fill($node, 'original');
 my $relations = q{
 	SELECT oid::regclass FROM pg_class
 	WHERE relnamespace IN ('stay'::regnamespace, 'stay_internal'::regnamespace)
-	  AND relkind IN ('r', 'p', 'S') AND relname NOT IN ('tile', 'term', 'term_id', 'tile_guard', 'seen', 'stack')};
+	  AND relkind IN ('r', 'p', 'S') AND relname NOT IN ('tile', 'tile_sheet', 'term', 'term_id', 'tile_guard', 'seen', 'stack',
+	  'standing', 'interest', 'standing_round', 'decision_trim', 'check_round', 'finding')};
 
 sub contents
 {
@@ -47,7 +48,7 @@ my $answers = answers($node, 'original');
 my $found = found_by_quote($node, 'original');
 unlike($contents, qr/^[\w.]+\|0\|/m, 'every table has rows, and every sequence has been used');
 is( ask($node, 'original', 'SELECT state FROM stay.bookings ORDER BY listing_id') =~ tr/\n/ /r,
-	'confirmed hold expired expired pending_host declined hold confirmed cancelled confirmed hold',
+	'confirmed hold expired expired pending_host declined hold confirmed cancelled confirmed hold hold cancelled confirmed completed',
 	'there are bookings in every state');
 
 # Of 150 listings, 4 are taken, 13 blocked, 1 unlisted and 1 has moved away.
@@ -113,14 +114,14 @@ for my $name (sort keys %restores)
 		"$name: tick builds the tiles");
 	is(found_by_search($node, $database), $found, "$name: search is right on them");
 
-	# The twelfth booking, in bucket 1, and a transaction after the 1,110 old ones and its payment.
+	# The sixteenth booking, in bucket 1, and a transaction after the 1,110 old ones and its payment.
 	is( ask($node, $database, q{
 			SELECT outcome FROM stay.hold('rival', 2, 50, '2027-03-12', '2027-03-15');
 			SELECT c.booking_id, c.state, c.total
 			FROM stay.hold('new', 1, 50, '2027-05-01', '2027-05-02') h, stay.confirm(h.booking_id, 'new') c;
 			SELECT stay.transfer('new', 'wallet', 'bank', 3300, 'EUR') > 1111;
 			SELECT count(*) FROM stay.check_invariants();}),
-		"unavailable\n12289|confirmed|11200\nt\n0",
+		"unavailable\n16385|confirmed|11200\nt\n0",
 		"$name: old holds stand, and new ids follow the old");
 }
 

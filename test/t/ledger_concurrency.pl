@@ -107,7 +107,7 @@ for my $isolation ('read committed', 'repeatable read', 'serializable')
 			'CALL audit()'
 		]);
 	cmp_ok(query($checkpoints), '>', $before, 'checkpoints were written under load');
-	is(query('SELECT * FROM stay_internal.check_ledger()'), '', 'the invariants hold');
+	is(query(q{SELECT * FROM stay.check_invariants() WHERE starts_with(invariant, 'ledger_')}), '', 'the invariants hold');
 }
 
 done_testing();

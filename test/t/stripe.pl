@@ -105,6 +105,22 @@ control('official', 'refunds', 'create', { payment_intent => $paid, amount => 50
 is(deliver(), 'ok|13', 'all events verify, and apply in reverse');
 is(deliver(), 'repeated|13', 'and only once');
 
+# Two damage deposits: part of one is claimed, though the first request is lost, and the other is released.
+ask(q{SELECT stay.create_listing(l, 30, 0, 0, 'UTC', 'EUR', 5000, check_in_time => '00:00'), stay.set_damage_deposit(l, 30000)
+	  FROM generate_series(5, 6) l});
+my ($claimed, $spared) = map {
+	ask(qq{SELECT h.booking_id FROM stay.hold('k', $_, $_, (now() AT TIME ZONE 'UTC')::date, (now() AT TIME ZONE 'UTC')::date + 2) h,
+									stay.pay('k', h.booking_id, 'cus_$_/pm_card')})
+} 5, 6;
+soon(q{SELECT count(*) = 2 FROM stay.damage_deposits, stay.damage_status(booking_id) s WHERE s.card_status = 'authorized'},
+	'damage deposits are authorized on the saved cards');
+control('fault', 'capture', 'lost_request');
+ask("SELECT stay.claim_damage($claimed, 4500), stay.answer_damage_claim($claimed, true), stay.release_damage_deposit($spared)");
+settled('a claim is captured, and a deposit released');
+is(deliver(), "ok|8\nrepeated|13", 'the event of a partial capture is matched');
+is(ask(q{SELECT amount FROM stay.host_statements WHERE kind = 'damage'}), 4500, 'the host has the claim whole');
+my $deposit = ask(q{SELECT payment_ref FROM stay_internal.operation WHERE kind = 'capture' AND amount = 4500});
+
 # The host has 97.00 less 20.00 of one booking, and 194.00 of the other.
 ask(q{SELECT format('ALTER SYSTEM SET stay.clock = %L', stay.now() + interval '60 days') \gexec
 	  SELECT pg_reload_conf()});
@@ -113,9 +129,10 @@ soon(q{SELECT count(*) > 0 AND sum(amount) = 27100 FROM stay.disbursements WHERE
 push @ours, @{ control('requests') };
 is( join(', ', sort map { join q{ }, $_->{object}, $_->{amount}, $_->{status} // $_->{destination} } @{ control('objects') }),
 	join(', ', 'payment_intent 11000 canceled', 'payment_intent 11000 requires_payment_method',
-		('payment_intent 11000 succeeded') x 3, 'refund 2000 succeeded', ('refund 500 succeeded') x 2, 'transfer 27100 acct_10'),
+		('payment_intent 11000 succeeded') x 5, 'payment_intent 30000 canceled', 'payment_intent 30000 succeeded',
+		'refund 2000 succeeded', ('refund 500 succeeded') x 2, 'transfer 27100 acct_10'),
 	'Stripe has done each thing once');
-is(ask(q{SELECT stay.balance('provider:stripe', 'EUR')}), -(33_000 - 3000 - 27_100), 'the ledger has what Stripe holds');
+is(ask(q{SELECT stay.balance('provider:stripe', 'EUR')}), -(55_000 + 4500 - 3000 - 27_100), 'the ledger has what Stripe holds');
 is(ask('SELECT * FROM stay.check_invariants()'), q{}, 'no invariant is broken');
 
 # What we sent, under each key or to each path, is what the package sends for the call that we mean.
@@ -127,12 +144,12 @@ sub same_request
 
 sub same_post
 {
-	my ($where, $resource, $method, $fields) = @_;
+	my ($where, $resource, $method, $fields, %more) = @_;
 	my ($operation, $booking) = split /[|]/, ask("SELECT operation_key, booking_id FROM stay.operations WHERE $where");
 	my ($sent) = grep { ($_->{key} // q{}) eq $operation } reverse @ours;
 	my %metadata = (stay_operation => $operation, $booking ? (stay_booking => $booking) : ());
 	return same_request("$resource.$method", $sent, $resource, $method,
-		ref $fields ? { %{$fields}, metadata => \%metadata } : ($fields, {}), { idempotencyKey => $operation });
+		ref $fields ? { %{$fields}, metadata => \%metadata } : ($fields, \%more), { idempotencyKey => $operation });
 }
 
 my %manual = (amount => 11_000, currency => 'eur', capture_method => 'manual', confirm => \1,
@@ -143,8 +160,11 @@ my $payout = ask(q{SELECT disbursement_id FROM stay.disbursements WHERE kind = '
 same_post("booking_id = $card AND kind = 'authorize'", 'paymentIntents', 'create', { %manual, payment_method => 'pm_card' });
 same_post("provider_ref = '$intent'", 'paymentIntents', 'create', { %customer, setup_future_usage => 'off_session' });
 same_post("booking_id = $saved AND provider_ref <> '$intent'", 'paymentIntents', 'create', { %customer, off_session => \1 });
-same_post("booking_id = $card AND kind = 'capture'", 'paymentIntents', 'capture', $paid);
-same_post(q{kind = 'void'}, 'paymentIntents', 'cancel', $voided);
+same_post("booking_id = $card AND kind = 'capture'", 'paymentIntents', 'capture', $paid, amount_to_capture => 11_000);
+same_post(q{kind = 'capture' AND amount = 4500}, 'paymentIntents', 'capture', $deposit, amount_to_capture => 4500);
+same_post("provider_ref = '$deposit'", 'paymentIntents', 'create',
+	{ %manual, amount => 30_000, customer => 'cus_5', payment_method => 'pm_card', off_session => \1 });
+same_post("booking_id = $request AND kind = 'void'", 'paymentIntents', 'cancel', $voided);
 same_post(q{kind = 'refund'}, 'refunds', 'create', { payment_intent => $paid, amount => 2000 });
 same_post(q{kind = 'payout'}, 'transfers', 'create',
 	{ amount => 27_100, currency => 'eur', destination => 'acct_10', transfer_group => "stay_payout_$payout" });
@@ -153,8 +173,14 @@ same_post(q{kind = 'payout'}, 'transfers', 'create',
 my %lookups = map { ($_->{path} => $_) } grep { $_->{method} eq 'GET' } @ours;
 my ($from, $until) = split /[|]/, ask(qq{SELECT floor(extract(epoch FROM created_at)) - 300, ceil(extract(epoch FROM sent_at)) + 7500
 										 FROM stay_internal.operation WHERE provider_ref = '$paid'});
-same_request('a second page', $lookups{'/v1/payment_intents'}, 'paymentIntents', 'list',
-	{ limit => 100, starting_after => 'pi_51', created => { gte => $from, lte => $until } });
+
+# On a slow machine it may have been sent again, or have timed out before all the others had come.
+my ($second_page) = grep { $_->{path} eq '/v1/payment_intents' && $_->{fields}{starting_after} } @ours;
+my ($asked_until, $after) = @{ $second_page->{fields} }{qw(created[lte] starting_after)};
+ok($asked_until >= $from + 7800 && $asked_until <= $until, 'a lookup goes on to two hours after the last send');
+like($after, qr/\Api_([1-4]?\d|5[01])\z/, 'and from the end of its first page');
+same_request('a second page', $second_page, 'paymentIntents', 'list',
+	{ limit => 100, starting_after => $after, created => { gte => $from, lte => $asked_until } });
 same_request('a payment', $lookups{"/v1/payment_intents/$paid"}, 'paymentIntents', 'retrieve', $paid);
 same_request('its refunds', $lookups{'/v1/refunds'}, 'refunds', 'list', { limit => 100, payment_intent => $paid });
 

@@ -1,0 +1,3 @@
+-- The manual's example.
+\i test/lib/setup.sql
+\i docs/examples/trust.sql

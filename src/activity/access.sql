@@ -1,0 +1,1 @@
+GRANT EXECUTE ON FUNCTION stay.log_action TO stay_app;

@@ -1,0 +1,1 @@
+SQL += $(addprefix src/activity/, tables.ddl.sql log.sql)

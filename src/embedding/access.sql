@@ -1,0 +1,1 @@
+GRANT EXECUTE ON FUNCTION stay.train_embeddings TO stay_admin;

@@ -1,0 +1,1 @@
+SQL += $(addprefix src/embedding/, tables.ddl.sql embeddings.sql tasks.ddl.sql)

@@ -1,0 +1,121 @@
+-- Coupons, and counting their uses.
+--
+-- A hold's use expires with it, so no sweep is needed to free one.  Whoever takes a
+-- use of a limited coupon locks the coupon, and deletes the expired uses before it
+-- counts.  A hold that goes on updates its use, and so either keeps it or finds it
+-- gone.  The coupon's lock comes after the guards.
+
+CREATE OR REPLACE VIEW stay.coupons AS
+SELECT c.code COLLATE "default", c.percent, c.amount, c.currency, c.funded_by, c.host_id, c.listing_id, c.valid_from,
+       c.valid_until, c.nights, c.max_uses, c.uses_per_guest,
+       (SELECT count(*) FROM stay_internal.coupon_use u WHERE u.code = c.code AND u.expires_at > stay.now()) AS uses
+FROM stay_internal.coupon c;
+COMMENT ON VIEW stay.coupons IS 'Every coupon, and how many holds and bookings are using it.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.coupons
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.define_coupon.');
+
+CREATE OR REPLACE FUNCTION stay_internal.coupon_code(typed text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN upper(btrim(typed) COLLATE "C");
+
+CREATE OR REPLACE FUNCTION stay_internal.find_coupon(code text) RETURNS stay_internal.coupon LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (SELECT c FROM stay_internal.coupon c WHERE c.code = stay_internal.coupon_code(find_coupon.code));
+
+CREATE OR REPLACE FUNCTION stay.define_coupon(
+    code text, percent numeric DEFAULT NULL, amount bigint DEFAULT NULL, currency text DEFAULT NULL,
+    funded_by text DEFAULT 'platform', host_id bigint DEFAULT NULL, listing_id bigint DEFAULT NULL,
+    valid_from timestamptz DEFAULT NULL, valid_until timestamptz DEFAULT NULL, nights daterange DEFAULT NULL,
+    max_uses integer DEFAULT NULL, uses_per_guest integer DEFAULT NULL, actor_id bigint DEFAULT NULL)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+BEGIN
+    code := stay_internal.coupon_code(code);
+    percent := stay_internal.check_percent('percent', percent);
+    PERFORM stay_internal.check_key('code', code), stay_internal.check_choice('funded_by', funded_by, 'host', 'platform'),
+            stay_internal.check_amount('amount', amount), stay_internal.check_range('max_uses', max_uses, 0, 100000),
+            stay_internal.check_range('uses_per_guest', uses_per_guest, 1, 100000);
+    IF listing_id IS NOT NULL THEN
+        PERFORM stay_internal.find_listing(listing_id);
+    END IF;
+
+    IF coalesce(percent, amount, 0) = 0 OR amount = 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a coupon needs a percent or an amount that is above 0';
+    ELSIF (amount IS NULL) <> (currency IS NULL) THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'amount and currency go together';
+    ELSIF funded_by = 'host' AND host_id IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a coupon that is funded by a host needs the host_id';
+    ELSIF valid_until <= valid_from OR isempty(nights) THEN
+        RAISE USING ERRCODE = 'ST002', MESSAGE = format('coupon "%s" would have no dates', code);
+    ELSIF actor_id IS NOT NULL AND (funded_by <> 'host' OR actor_id <> host_id) THEN
+        RETURN ROW('not_allowed'::text);
+    END IF;
+
+    INSERT INTO stay_internal.coupon AS c
+    VALUES (amount, host_id, listing_id, valid_from, valid_until, max_uses, uses_per_guest, code, funded_by,
+            stay_internal.check_currency(currency), percent, nights)
+    ON CONFLICT ON CONSTRAINT coupon_pkey DO UPDATE
+    SET (amount, host_id, listing_id, valid_from, valid_until, max_uses, uses_per_guest, code, funded_by, currency,
+         percent, nights) = ROW(excluded.*)
+    WHERE actor_id IS NULL OR c.funded_by = 'host' AND c.host_id = actor_id;
+    RETURN ROW(CASE WHEN FOUND THEN 'ok' ELSE 'not_allowed' END);
+END
+$$;
+COMMENT ON FUNCTION stay.define_coupon IS
+    'Adds or replaces a coupon, by percent or amount.  Bookings that have it keep their terms, and still count as uses.';
+
+CREATE OR REPLACE FUNCTION stay_internal.coupon_has_room(c stay_internal.coupon, guest_id bigint)
+RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+#variable_conflict use_variable
+BEGIN
+    RETURN (c.uses_per_guest IS NULL OR c.uses_per_guest > (
+                SELECT count(*) FROM stay_internal.coupon_use u
+                WHERE u.code = c.code AND u.guest_id = guest_id AND u.expires_at > stay.now()))
+           AND (c.max_uses IS NULL OR c.max_uses > (
+                SELECT count(*) FROM stay_internal.coupon_use u WHERE u.code = c.code AND u.expires_at > stay.now()));
+END
+$$;
+
+-- Why a coupon cannot go on a new stay, or 'ok'.  A quote has no guest.
+CREATE OR REPLACE FUNCTION stay_internal.coupon_outcome(
+    c stay_internal.coupon, l stay_internal.listing, guest_id bigint, nights daterange)
+RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN c.code IS NULL OR c.valid_from > stay.now() THEN 'unknown_coupon'
+            WHEN c.valid_until <= stay.now() THEN 'coupon_expired'
+            WHEN c.host_id <> l.host_id OR c.listing_id <> l.listing_id OR NOT c.nights @> nights THEN 'coupon_not_applicable'
+            WHEN NOT stay_internal.coupon_has_room(c, guest_id) THEN 'coupon_used_up'
+            ELSE 'ok' END;
+
+-- Gives a booking a use until a time, or with NULL for good.  False if it has none
+-- and none is left.  The caller holds the listing's guard.  No role is granted it.
+CREATE OR REPLACE FUNCTION stay_internal.use_coupon(code text, booking_id bigint, guest_id bigint, until timestamptz)
+RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+#variable_conflict use_variable
+DECLARE
+    c stay_internal.coupon;
+BEGIN
+    until := coalesce(until, 'infinity');
+    UPDATE stay_internal.coupon_use u SET expires_at = until WHERE u.booking_id = booking_id;
+    IF FOUND THEN
+        RETURN true;
+    END IF;
+
+    -- An update, so that above READ COMMITTED a rival fails to serialize.
+    UPDATE stay_internal.coupon s SET max_uses = s.max_uses
+    WHERE s.code = code AND coalesce(s.max_uses, s.uses_per_guest) IS NOT NULL RETURNING * INTO c;
+    IF FOUND THEN
+        DELETE FROM stay_internal.coupon_use u WHERE u.code = code AND u.expires_at <= stay.now();
+        IF NOT stay_internal.coupon_has_room(c, guest_id) THEN
+            RETURN false;
+        END IF;
+    END IF;
+    INSERT INTO stay_internal.coupon_use VALUES (booking_id, guest_id, until, code);
+    RETURN true;
+END
+$$;
+
+-- If the use is locked it is being deleted, and a sweep that waited for that could deadlock.
+CREATE OR REPLACE FUNCTION stay_internal.return_coupon(booking_id bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM stay_internal.coupon_use u WHERE u.booking_id = (
+        SELECT s.booking_id FROM stay_internal.coupon_use s WHERE s.booking_id = return_coupon.booking_id FOR UPDATE SKIP LOCKED);
+END
+$$;

@@ -1,0 +1,59 @@
+-- Optional extras, such as a fee for a pet.
+
+CREATE OR REPLACE VIEW stay.extras AS
+SELECT listing_id, name COLLATE "default", amount, per FROM stay_internal.listing_extra;
+COMMENT ON VIEW stay.extras IS 'What a guest can add to a stay at each listing.';
+CREATE OR REPLACE TRIGGER read_only INSTEAD OF INSERT OR UPDATE OR DELETE ON stay.extras
+    FOR EACH ROW EXECUTE FUNCTION stay_internal.refuse_write('Use stay.set_extra.');
+
+CREATE OR REPLACE FUNCTION stay.set_extra(
+    listing_id bigint, name text, amount bigint, per text DEFAULT 'stay', actor_id bigint DEFAULT NULL)
+RETURNS stay.result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.check_key('name', name), stay_internal.require('amount', amount),
+            stay_internal.check_choice('per', per, 'stay', 'night', 'guest_night'),
+            stay_internal.check_amount('amount', amount, per_guest => per = 'guest_night');
+    IF NOT stay_internal.lock_as_host(listing_id, actor_id) THEN
+        RETURN ROW('not_allowed'::text);
+    END IF;
+
+    DELETE FROM stay_internal.listing_extra e WHERE e.listing_id = listing_id AND e.name = name;
+    INSERT INTO stay_internal.listing_extra SELECT listing_id, amount, name, per WHERE amount > 0;
+    IF (SELECT count(*) FROM stay_internal.listing_extra e WHERE e.listing_id = listing_id) > 16 THEN
+        RAISE program_limit_exceeded USING MESSAGE = format('listing %s has 16 extras already', listing_id);
+    END IF;
+    RETURN ROW('ok'::text);
+END
+$$;
+COMMENT ON FUNCTION stay.set_extra IS 'Adds or changes an optional extra of a listing.  An amount of 0 removes it.';
+
+-- For options.c.  No role is granted it.
+CREATE OR REPLACE FUNCTION stay_internal.find_options(
+    listing_id bigint, guest_id bigint, check_in date, check_out date, code text, names text[])
+RETURNS stay_internal.options
+LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+#variable_conflict use_variable
+DECLARE
+    l constant stay_internal.listing := stay_internal.find_listing(listing_id);
+    c stay_internal.coupon;
+    o stay_internal.options;
+BEGIN
+    SELECT array_agg(ROW(e.name, e.amount, e.per)::stay_internal.extra ORDER BY e.name) INTO o.extras
+    FROM stay_internal.listing_extra e WHERE e.listing_id = listing_id AND e.name = ANY (names);
+    o.outcome := CASE WHEN coalesce(cardinality(o.extras), 0) < (SELECT count(*) FROM (SELECT DISTINCT unnest(names)) n)
+                      THEN 'unknown_extra' ELSE 'ok' END;
+    IF code IS NULL OR o.outcome <> 'ok' THEN
+        RETURN o;
+    END IF;
+
+    c := stay_internal.find_coupon(code);
+    o.outcome := stay_internal.coupon_outcome(c, l, guest_id, daterange(check_in, check_out));
+    IF o.outcome = 'ok' THEN
+        o.coupon := ROW(c.code, c.funded_by = 'platform', coalesce(c.percent * 10000, 0),
+                        CASE WHEN c.percent > 0 THEN 1000000 ELSE 0 END,
+                        coalesce(stay_internal.exchange(c.amount, c.currency, l.currency), 9223372036854775807))::stay_internal.coupon_terms;
+    END IF;
+    RETURN o;
+END
+$$;

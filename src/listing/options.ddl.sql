@@ -1,0 +1,40 @@
+-- What a guest can add to a stay, or take off its price.
+
+-- What find_options() says of those that a guest asks for.
+CREATE TYPE stay_internal.options AS (outcome text, coupon stay_internal.coupon_terms, extras stay_internal.extra[]);
+
+CREATE TABLE stay_internal.listing_extra (
+    listing_id bigint,
+    amount     bigint NOT NULL,
+    name       text COLLATE "C",
+    per        text NOT NULL, -- stay, night or guest_night
+    PRIMARY KEY (listing_id, name)
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.listing_extra', '');
+
+CREATE TABLE stay_internal.coupon (
+    amount         bigint,
+    host_id        bigint,
+    listing_id     bigint,
+    valid_from     timestamptz,
+    valid_until    timestamptz,
+    max_uses       integer,
+    uses_per_guest integer,
+    code           text COLLATE "C" PRIMARY KEY, -- in upper case
+    funded_by      text NOT NULL,
+    currency       text,
+    percent        numeric,
+    nights         daterange
+);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.coupon', '');
+
+-- A use lasts as long as its booking's nights do; see coupons.sql.
+CREATE TABLE stay_internal.coupon_use (
+    booking_id bigint PRIMARY KEY,
+    guest_id   bigint NOT NULL,
+    expires_at timestamptz NOT NULL,
+    code       text COLLATE "C" NOT NULL
+);
+CREATE INDEX coupon_use_expiry ON stay_internal.coupon_use (code, expires_at);
+CREATE INDEX coupon_use_guest ON stay_internal.coupon_use (code, guest_id);
+SELECT pg_catalog.pg_extension_config_dump('stay_internal.coupon_use', '');

@@ -1,0 +1,205 @@
+-- Importing listings, bookings and reviews from CSV files; see docs/moving-in.md.
+-- "kind" is listing, booking or review.
+
+CREATE OR REPLACE FUNCTION stay_internal.read_lines(kind text, file bytea, mapping jsonb)
+RETURNS SETOF stay_internal.file_line LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'stay_read_lines';
+
+CREATE OR REPLACE FUNCTION stay_internal.check_file_mapping(kind text, mapping jsonb)
+RETURNS void LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    keys constant text[] := '{columns,date_order,exact_references,time_zone}'::text[]
+        || CASE kind WHEN 'listing' THEN '{currency,minor_units}' WHEN 'booking' THEN '{currency,minor_units,states}' END::text[];
+BEGIN
+    PERFORM stay_internal.check_mapping_size(mapping);
+    IF jsonb_typeof(mapping) <> 'object' OR jsonb_typeof(mapping -> 'states') <> 'object' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'mapping must be a JSON object, as must its "states"';
+    END IF;
+    PERFORM stay_internal.check_mapping_keys(mapping, keys);
+    PERFORM stay_internal.check_time_zone(mapping ->> 'time_zone');
+    PERFORM stay_internal.check_choice('each of states', s.value, 'confirmed', 'completed', 'cancelled')
+    FROM jsonb_each_text(mapping -> 'states') s;
+END
+$$;
+
+-- These take "YYYY-MM-DD", perhaps with a time, and that perhaps with a zone of its own.
+CREATE OR REPLACE FUNCTION stay_internal.has_no_zone(written text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN written ~* '^\S+( [0-9:.]+ ?([AP]M)?)?$';
+
+CREATE OR REPLACE FUNCTION stay_internal.written_instant(name text, written text, time_zone text)
+RETURNS timestamptz LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    RETURN CASE WHEN stay_internal.has_no_zone(written)
+                THEN stay_internal.instant(written::date, written::timestamp::time, time_zone)
+                ELSE written::timestamptz END;
+EXCEPTION WHEN data_exception THEN
+    RAISE invalid_datetime_format USING MESSAGE = format('%s "%s" is not a date and time', name, left(written, 60));
+END
+$$;
+
+-- With a zone, it could mean the day as written or the listing's day at that instant.
+CREATE OR REPLACE FUNCTION stay_internal.written_day(name text, written text)
+RETURNS date LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    IF NOT stay_internal.has_no_zone(written) THEN
+        RAISE invalid_datetime_format USING MESSAGE = format(
+            '%s "%s" must be the listing''s own date, with no time zone', name, left(written, 60));
+    END IF;
+    RETURN split_part(written, ' ', 1)::date;
+END
+$$;
+
+-- Whether a line's booking stands.  One that was imported cannot be cancelled by a later file.
+CREATE OR REPLACE FUNCTION stay_internal.is_standing(fields jsonb, mapping jsonb)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    written constant text := lower(fields ->> 'state');
+    state constant text := coalesce(mapping -> 'states' ->> written, written);
+BEGIN
+    IF state IS NULL OR state IN ('confirmed', 'completed') THEN
+        RETURN true;
+    ELSIF state NOT IN ('cancelled', 'canceled') THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'state "%s" is not confirmed, completed or cancelled, nor among the mapping''s "states"', left(fields ->> 'state', 40));
+    ELSIF EXISTS (SELECT FROM stay_internal.imported i JOIN stay_internal.booking b ON b.booking_id = i.subject_id
+                  WHERE i.reference = fields ->> 'reference' AND i.kind = 'booking' AND b.state <> 'cancelled') THEN
+        RAISE USING ERRCODE = 'ST005', MESSAGE = format(
+            'state is cancelled, but booking "%s" was imported before and still stands', fields ->> 'reference');
+    END IF;
+    RETURN false;
+END
+$$;
+
+-- NULL for a line that is passed over.
+CREATE OR REPLACE FUNCTION stay_internal.move_line_in(kind text, l stay_internal.file_line, mapping jsonb)
+RETURNS stay_internal.adoption LANGUAGE plpgsql AS $$
+DECLARE
+    fields jsonb := l.fields;
+    time_zone text := mapping ->> 'time_zone';
+    name text;
+BEGIN
+    IF NOT stay_internal.is_standing(fields, mapping) THEN
+        RETURN NULL;
+    ELSIF l.problem IS NOT NULL THEN
+        RETURN ROW(NULL::bigint, false, l.problem, NULL::bigint);
+    ELSIF kind = 'listing' THEN
+        RETURN stay_internal.move_listing_in(jsonb_build_object('time_zone', time_zone) || fields);
+    END IF;
+
+    time_zone := coalesce(time_zone, (stay_internal.find_listing((fields -> 'listing_id')::bigint)).time_zone);
+    FOREACH name IN ARRAY '{booked_at,balance_due_at,published_at}'::text[] LOOP
+        IF fields ? name THEN
+            fields := fields || jsonb_build_object(name, stay_internal.written_instant(name, fields ->> name, time_zone));
+        END IF;
+    END LOOP;
+    IF kind = 'booking' THEN
+        fields := fields || jsonb_build_object('check_in', stay_internal.written_day('check_in', fields ->> 'check_in'),
+                                               'check_out', stay_internal.written_day('check_out', fields ->> 'check_out'));
+        RETURN stay_internal.move_booking_in(jsonb_populate_record(NULL::stay_internal.given_booking, fields));
+    END IF;
+    RETURN stay_internal.move_review_in(jsonb_populate_record(NULL::stay_internal.given_review, fields));
+END
+$$;
+
+-- Imports the lines of one listing in their order, each whole or not at all.
+CREATE OR REPLACE FUNCTION stay_internal.move_lines_in(kind text, lines stay_internal.file_line[], mapping jsonb)
+RETURNS TABLE (line integer, problem text, is_new boolean, nights integer) LANGUAGE plpgsql AS $$
+DECLARE
+    l stay_internal.file_line;
+    moved stay_internal.adoption;
+    taken_ids bigint[];
+    taken_lines integer[];
+    new_ids bigint[];
+BEGIN
+    FOREACH l IN ARRAY lines LOOP
+        BEGIN
+            moved := stay_internal.move_line_in(kind, l, mapping);
+        EXCEPTION WHEN data_exception OR program_limit_exceeded OR reserved_name OR SQLSTATE 'ST000' THEN
+            moved := ROW(NULL::bigint, false, SQLERRM, NULL::bigint);
+        END;
+        CONTINUE WHEN moved IS NULL;
+
+        IF moved.id IS NOT NULL THEN
+            taken_ids := array_append(taken_ids, moved.id);
+            taken_lines := array_append(taken_lines, l.line);
+        END IF;
+        IF moved.is_new THEN
+            new_ids := array_append(new_ids, moved.id);
+        END IF;
+        line := l.line;
+        problem := moved.refusal || coalesce(', on line ' || taken_lines[array_position(taken_ids, moved.rival_id)], '');
+        is_new := moved.is_new;
+        nights := CASE WHEN problem IS NULL THEN stay_internal.written_day('check_out', l.fields ->> 'check_out')
+                                               - stay_internal.written_day('check_in', l.fields ->> 'check_in') END;
+        RETURN NEXT;
+    END LOOP;
+    PERFORM stay_internal.tally_adopted(new_ids) WHERE kind = 'review';
+END
+$$;
+
+-- A dry run does all of it and takes it back, so that it cannot report anything else.
+-- The few small queries of a line are planned once, by index, as in stay.import_listings.
+CREATE OR REPLACE FUNCTION stay_internal.move_file_in(kind text, file bytea, mapping jsonb, dry_run boolean)
+RETURNS stay.import_result LANGUAGE plpgsql
+SET timezone = 'UTC' SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+SET jit = off AS $$
+DECLARE
+    max_problems constant integer := 10000;
+    key constant text := CASE kind WHEN 'listing' THEN 'listing_id' ELSE 'reference' END;
+    lines stay_internal.file_line[];
+    result stay.import_result;
+BEGIN
+    mapping := coalesce(mapping, '{}');
+    PERFORM stay_internal.require('file', file), stay_internal.require('dry_run', dry_run),
+            stay_internal.check_file_mapping(kind, mapping);
+    mapping := mapping || jsonb_build_object(
+        'states', (SELECT jsonb_object_agg(lower(s.key), s.value) FROM jsonb_each(mapping -> 'states') s));
+
+    lines := ARRAY(
+        SELECT ROW(r.line, coalesce(r.problem, CASE WHEN r.line > min(r.line) OVER w THEN format(
+                       '%s %s is already on line %s', key, r.fields -> key, min(r.line) OVER w) END),
+                   r.fields)::stay_internal.file_line
+        FROM stay_internal.read_lines(kind, file, mapping) r
+        WINDOW w AS (PARTITION BY r.fields ->> key COLLATE "C"));
+
+    PERFORM stay_internal.lock_imports();
+
+    -- All guards come first, in order: whoever holds one may need an account that this opens.
+    PERFORM stay_internal.lock_listing(s.listing_id)
+    FROM (SELECT g.listing_id FROM stay_internal.listing_guard g
+          WHERE g.listing_id = ANY (ARRAY(SELECT (l.fields -> 'listing_id')::bigint FROM unnest(lines) l WHERE l.problem IS NULL))
+          ORDER BY 1) s;
+
+    SELECT count(*) FILTER (WHERE m.problem IS NULL), count(*) FILTER (WHERE m.is_new), 0,
+           coalesce(sum(m.nights), 0), count(m.problem),
+           coalesce((array_agg(ROW(kind || 's', m.line, m.problem)::stay.import_problem ORDER BY m.line)
+                     FILTER (WHERE m.problem IS NOT NULL))[:max_problems], '{}')
+    INTO result
+    FROM (SELECT array_agg(l ORDER BY l.line) FROM unnest(lines) l
+          GROUP BY (l.fields -> 'listing_id')::bigint ORDER BY (l.fields -> 'listing_id')::bigint) g (lines),
+         stay_internal.move_lines_in(kind, g.lines, mapping) m;
+    IF dry_run THEN
+        RAISE SQLSTATE 'STDRY';
+    END IF;
+    RETURN result;
+EXCEPTION WHEN SQLSTATE 'STDRY' THEN
+    RETURN result;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.import_own_listings(file bytea, mapping jsonb DEFAULT NULL, dry_run boolean DEFAULT false)
+RETURNS stay.import_result LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN stay_internal.move_file_in('listing', file, mapping, dry_run);
+COMMENT ON FUNCTION stay.import_own_listings IS
+    'Adds listings from a CSV file with a mapping of its columns, and returns the lines that it could not use.  The same file again changes nothing.';
+
+CREATE OR REPLACE FUNCTION stay.import_bookings(file bytea, mapping jsonb DEFAULT NULL, dry_run boolean DEFAULT false)
+RETURNS stay.import_result LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN stay_internal.move_file_in('booking', file, mapping, dry_run);
+COMMENT ON FUNCTION stay.import_bookings IS
+    'Does import_booking for each line of a CSV file with a mapping of its columns, and returns the lines that it could not use.';
+
+CREATE OR REPLACE FUNCTION stay.import_reviews(file bytea, mapping jsonb DEFAULT NULL, dry_run boolean DEFAULT false)
+RETURNS stay.import_result LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN stay_internal.move_file_in('review', file, mapping, dry_run);
+COMMENT ON FUNCTION stay.import_reviews IS
+    'Does import_review for each line of a CSV file with a mapping of its columns, and returns the lines that it could not use.';

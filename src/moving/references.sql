@@ -1,0 +1,37 @@
+-- Knowing again what has been imported.  Callers hold the lock on imports, and run
+-- in UTC, so that an instant is always written in one way.
+
+-- Imports take turns, and take this before any guard.  Two at once could each open an
+-- account, or record a reference, that the other goes on to wait for.
+CREATE OR REPLACE FUNCTION stay_internal.lock_imports() RETURNS void LANGUAGE sql
+RETURN pg_advisory_xact_lock('stay_internal.imported'::regclass::oid::integer, 0);
+
+-- The id of what was imported under a reference, or NULL.  It is an error if that had other values.
+CREATE OR REPLACE FUNCTION stay_internal.recall_import(kind text, reference text, given jsonb)
+RETURNS bigint LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    first stay_internal.imported;
+BEGIN
+    SELECT * INTO first FROM stay_internal.imported i WHERE i.reference = reference AND i.kind = kind;
+    IF first.given <> given THEN
+        RAISE USING ERRCODE = 'ST005', MESSAGE = format('%s "%s" was imported before with other values: %s', kind, reference, (
+            SELECT string_agg(CASE WHEN key IN ('body', 'reply', 'details', 'amenities') THEN key || ' has changed'
+                                   ELSE format('%s was %s, not %s', key, coalesce(old.value, 'empty'), coalesce(new.value, 'empty'))
+                              END, '; ' ORDER BY key COLLATE "C")
+            FROM jsonb_each_text(first.given) old FULL JOIN jsonb_each_text(given) new USING (key)
+            WHERE old.value IS DISTINCT FROM new.value));
+    END IF;
+    RETURN first.subject_id;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.record_import(kind text, reference text, given jsonb, subject_id bigint)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    -- The lock leaves only a rival that this snapshot cannot see, and with if_new that is a failure to serialize.
+    IF NOT stay_internal.insert_row(ROW(subject_id, reference, kind, given)::stay_internal.imported, if_new => true) THEN
+        RAISE internal_error USING MESSAGE = format('%s "%s" was imported twice', kind, reference);
+    END IF;
+END
+$$;

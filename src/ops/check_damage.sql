@@ -1,0 +1,32 @@
+-- Invariants of damage deposits.  check_booking_postings() sees to where a claim's money went.
+
+CREATE OR REPLACE FUNCTION stay_internal.check_damage()
+RETURNS TABLE (booking_id bigint, invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH taken AS (
+        SELECT c.booking_id, sum(coalesce(o.amount, c.to_capture)) AS amount
+        FROM stay_internal.damage_charge c
+        LEFT JOIN stay_internal.operation o ON o.charge_id = c.charge_id AND o.kind = 'capture' AND o.state = 'succeeded'
+        LEFT JOIN stay_internal.payment p ON p.provider_ref = c.provider_ref AND p.outcome <> 'ok'
+        WHERE (c.status IN ('captured', 'returned') OR o.key IS NOT NULL) AND p.provider_ref IS NULL
+        GROUP BY 1
+    )
+    SELECT booking_id, 'damage_mischarged', 'booking ' || b.booking_id,
+           format('%s %s was taken for damage, and %s should have been', coalesce(t.amount, 0), b.guest_currency, x.due)
+    FROM stay_internal.damage_deposit d
+    FULL JOIN taken t USING (booking_id)
+    JOIN stay_internal.booking b USING (booking_id),
+    LATERAL (SELECT CASE d.status WHEN 'paid' THEN stay_internal.damage_cost(b, d.awarded) ELSE 0 END) x (due)
+    WHERE coalesce(t.amount, 0) IS DISTINCT FROM x.due
+
+    UNION ALL
+    -- The sweep, or the application, has three days.
+    SELECT DISTINCT c.booking_id, 'damage_not_released', 'booking ' || c.booking_id,
+           format('%s %s is still held as %s', c.amount, c.currency, c.provider_ref)
+    FROM stay_internal.damage_charge c
+    JOIN stay_internal.damage_deposit d USING (booking_id)
+    LEFT JOIN stay_internal.operation v ON v.charge_id = c.charge_id AND v.kind = 'void'
+    WHERE d.release_at + interval '72 hours' < stay.now()
+      AND (c.status IN ('authorized', 'releasing') OR c.status = 'capturing' AND c.provider IS NULL
+           OR c.status = 'voided' AND c.provider IS NOT NULL AND c.lapses_at IS NOT NULL AND v.charge_id IS NULL);
+END;

@@ -1,0 +1,41 @@
+-- Invariants of coupons' uses, and of the links that staff's calls make.
+
+-- A limit can be lowered below the uses, so it is the count that is checked: it is right if each use is.
+CREATE OR REPLACE FUNCTION stay_internal.check_coupon_uses()
+RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH holder AS (
+        SELECT b.booking_id, b.guest_id, ((b.terms).coupon).code COLLATE "C", coalesce(b.expires_at, 'infinity') AS expires_at,
+               b.state = 'cancelled' AS is_cancelled
+        FROM stay_internal.booking b
+        WHERE ((b.terms).coupon).code IS NOT NULL
+          AND (b.state IN ('confirmed', 'completed') OR b.spent_nights IS NOT NULL
+               OR b.state IN ('hold', 'pending_host') AND b.expires_at > stay.now())
+    )
+    SELECT 'coupon_miscounted', 'booking ' || booking_id,
+           format(CASE WHEN u.code IS NULL THEN 'it has "%s", and no use of it' ELSE 'it has a use of "%s" that is not its own' END, code)
+    FROM holder h
+    FULL JOIN (SELECT * FROM stay_internal.coupon_use s WHERE s.expires_at > stay.now()) u USING (booking_id, guest_id, code, expires_at)
+    WHERE h.code IS NULL OR u.code IS NULL AND NOT h.is_cancelled;
+END;
+
+CREATE OR REPLACE FUNCTION stay_internal.check_support()
+RETURNS TABLE (invariant text, subject text, detail text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT 'move_misstated', 'booking ' || x.booking_id,
+           format('it gave up %s %s of payment %s, and the next booking got %s', sum(x.given), x.currency, x.payment_ref, sum(x.got))
+    FROM (SELECT d.booking_id, d.payment_ref, d.currency, d.amount, 0 FROM stay_internal.disbursement d WHERE d.reason = 'moved'
+          UNION ALL
+          SELECT coalesce(r.booking_id, p.booking_id), p.origin_ref, p.currency, 0, p.amount
+          FROM stay_internal.payment p LEFT JOIN stay_internal.relocation r ON r.new_booking_id = p.booking_id
+          WHERE p.origin_ref IS NOT NULL) x (booking_id, payment_ref, currency, given, got)
+    GROUP BY x.booking_id, x.payment_ref, x.currency HAVING sum(x.given) <> sum(x.got)
+
+    UNION ALL
+    SELECT 'reversal_misposted', 'transaction ' || r.transaction_id,
+           format('with transaction %s it leaves %s %s on %s', r.original_id, sum(e.amount), a.currency, a.name)
+    FROM (SELECT s.*, unnest(ARRAY[s.transaction_id, s.original_id]) AS either FROM stay_internal.reversal s) r
+    JOIN stay_internal.entry e ON e.transaction_id = r.either
+    JOIN stay_internal.account a USING (account_id)
+    GROUP BY r.transaction_id, r.original_id, a.name, a.currency HAVING sum(e.amount) <> 0;
+END;

@@ -1,0 +1,34 @@
+CREATE TYPE stay.violation AS (invariant text, subject text, detail text);
+COMMENT ON TYPE stay.violation IS 'A guarantee that does not hold, and where.';
+
+CREATE TYPE stay.diagnosis AS (severity text, problem text, detail text, remedy text);
+COMMENT ON TYPE stay.diagnosis IS 'Something that is wrong with a set-up, and how to mend it.';
+
+-- One row, once there has been a round; see scheduled_checks.sql.  Like the findings,
+-- it can be derived.
+CREATE TABLE stay_internal.check_round (
+    checked_at       timestamptz PRIMARY KEY,
+    last_booking     bigint NOT NULL, -- of those that take turns
+    last_transaction bigint NOT NULL,
+    has_more         boolean NOT NULL
+);
+
+CREATE TYPE stay_internal.breach AS (id bigint, invariant text, subject text, detail text);
+
+CREATE TABLE stay_internal.finding (
+    id         bigint,
+    found_at   timestamptz NOT NULL,
+    checked_at timestamptz NOT NULL,
+    scope      text COLLATE "C", -- what the id is of
+    invariant  text COLLATE "C",
+    subject    text COLLATE "C",
+    detail     text,
+    PRIMARY KEY (scope, id, invariant, subject)
+);
+
+-- In stay.tick() these come before the chores that take guards.
+INSERT INTO stay_internal.task (task_id, name, handler, criticality, lease, time_limit)
+VALUES (70, 'stay.check_changes', 'stay_internal.run_chore', 3, '6 minutes', '5 minutes'),
+       (71, 'stay.trim_logs', 'stay_internal.run_chore', 3, '90 seconds', '1 minute');
+INSERT INTO stay_internal.chore (task_id, is_due, work, repeat_at, tick_turn, delay)
+VALUES (70, 'checks_are_due', 'check_changes', NULL, 4, '0'), (71, 'logs_are_stale', 'trim_logs', 2000, 5, '1 minute');

@@ -1,0 +1,81 @@
+-- Carrying a guest's money from one booking to another.  Whoever does so holds both guards.
+--
+-- Each part is a refund of the old booking that is paid at once, and a payment of the
+-- new one.  No money moves, but each booking's records stay whole, and its own guard
+-- is enough to refund it.  The new payment's origin_ref names the one that the
+-- money really came by, which is the way that it goes back.
+
+-- The booking to which this one has passed on some of a payment, or NULL.
+CREATE OR REPLACE FUNCTION stay_internal.carried_to(booking_id bigint, payment_ref text)
+RETURNS bigint LANGUAGE sql STABLE
+RETURN (SELECT p.booking_id FROM stay_internal.relocation r JOIN stay_internal.payment p ON p.booking_id = r.new_booking_id
+        WHERE r.booking_id = carried_to.booking_id AND p.origin_ref = payment_ref AND p.amount > 0);
+
+-- Follows a payment from a booking to the last that has some of it, and takes that one's guard.
+CREATE OR REPLACE FUNCTION stay_internal.lock_holder(booking_id bigint, payment_ref text)
+RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+    LOOP
+        PERFORM stay_internal.lock_booking(booking_id) WHERE stay_internal.carried_to(booking_id, payment_ref) IS NULL;
+        EXIT WHEN stay_internal.carried_to(booking_id, payment_ref) IS NULL;
+        booking_id := stay_internal.carried_to(booking_id, payment_ref);
+    END LOOP;
+    RETURN booking_id;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.carry_payment(
+    old stay_internal.booking, b stay_internal.booking, source stay_internal.payment, part bigint)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    ref constant text := format('stay.moved.%s.%s', b.booking_id, source.step);
+    p stay_internal.payment;
+BEGIN
+    IF part > 0 THEN
+        PERFORM stay_internal.count_refund(old.booking_id, source.provider_ref, part);
+        WITH refund AS (
+            INSERT INTO stay_internal.disbursement (
+                disbursement_id, kind, status, reason, payee_id, booking_id, listing_id, payment_ref, amount, currency,
+                withheld, created_at, paid_at, failures)
+            VALUES (nextval('stay_internal.disbursement_id'), 'refund', 'paid', 'moved', old.guest_id, old.booking_id,
+                    old.listing_id, source.provider_ref, part, source.currency, 0, stay.now(), stay.now(), 0)
+            RETURNING disbursement_id)
+        INSERT INTO stay_internal.remittance (disbursement_id, paid_at, key, provider_ref, is_extra, paid_turn)
+        SELECT r.disbursement_id, stay.now(), ref, ref, false, nextval('stay_internal.turn') FROM refund r;
+    END IF;
+
+    SELECT b.booking_id, b.listing_id, part, 0, ref, source.currency, 'ok', nextval('stay_internal.turn'), source.provider_ref
+    INTO p.booking_id, p.listing_id, p.amount, p.refunded, p.provider_ref, p.currency, p.outcome, p.turn, p.origin_ref;
+    PERFORM stay_internal.record_payment(p);
+    PERFORM stay_internal.post_legs(old.booking_id, 'moved', '{}', stay_internal.arrival(b, p)),
+            stay_internal.post_legs(b.booking_id, 'moved', stay_internal.arrival(b, p));
+END
+$$;
+
+-- Confirms the hold "b" with as much as it needs of what ending "old" would refund.  The
+-- caller ends that next, which posts what is taken off its bill here.
+CREATE OR REPLACE FUNCTION stay_internal.carry_money(old stay_internal.booking, b stay_internal.booking, available bigint)
+RETURNS stay_internal.booking LANGUAGE plpgsql AS $$
+DECLARE
+    was stay_internal.bill := stay_internal.find_bill(b.booking_id);
+    bill stay_internal.bill := was;
+    p stay_internal.payment;
+BEGIN
+    bill.paid := least(b.total, stay_internal.affordable(available, b.rate_numerator, b.rate_denominator));
+    bill.received := stay_internal.to_guest_currency(b, bill.paid);
+    bill.asked := nullif(b.guest_total - bill.received, 0);
+
+    -- With nothing to carry, a payment of nothing still tells how the guest pays.
+    FOR p IN SELECT * FROM stay_internal.payments_of(old.booking_id) s WHERE s.outcome = 'ok' ORDER BY s.step LOOP
+        PERFORM stay_internal.carry_payment(old, b, p, least(bill.received - was.received, p.amount - p.refunded));
+        was.received := least(bill.received, was.received + p.amount - p.refunded);
+    END LOOP;
+    UPDATE stay_internal.bill s SET received = s.received - bill.received WHERE s.booking_id = old.booking_id;
+
+    b := stay_internal.admit(b, is_paid => true);
+    PERFORM stay_internal.save_bill(b, was, bill, 'moved');
+    PERFORM stay_internal.open_balance(b, d.balance_due_at)
+    FROM stay_internal.deposit d WHERE d.booking_id = old.booking_id AND bill.paid < b.total;
+    RETURN b;
+END
+$$;

@@ -1,0 +1,153 @@
+-- Damage deposits.  Callers hold the listing's guard.
+--
+--   open -> claimed -> [contested] -> awarded -> paid or uncollected
+--
+-- Until it is awarded it can be released, and only afterwards is anything captured.
+-- Whatever changes a deposit, its booking or one of its charges then calls
+-- review_damage(), which looks only at where they stand.
+
+CREATE OR REPLACE FUNCTION stay_internal.is_damage_over(d stay_internal.damage_deposit)
+RETURNS boolean LANGUAGE sql IMMUTABLE RETURN d.status IN ('released', 'paid', 'uncollected');
+
+-- What the guest pays for so much of a deposit, which is never nothing.
+CREATE OR REPLACE FUNCTION stay_internal.damage_cost(b stay_internal.booking, amount bigint)
+RETURNS bigint LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN amount > 0 THEN greatest(stay_internal.to_guest_currency(b, amount), 1) ELSE amount END;
+
+CREATE OR REPLACE FUNCTION stay_internal.emit_damage(event text, b stay_internal.booking, amount bigint, more jsonb DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.emit('damage.' || event, jsonb_strip_nulls(more || jsonb_build_object(
+        'booking_id', b.booking_id, 'listing_id', b.listing_id, 'guest_id', b.guest_id, 'host_id', b.host_id,
+        'amount', amount, 'currency', b.guest_currency)));
+END
+$$;
+
+-- A booking's deposit, stored or not, with its times as the booking now has them.
+-- Its booking_id is NULL if there is none.
+CREATE OR REPLACE FUNCTION stay_internal.find_damage(b stay_internal.booking)
+RETURNS stay_internal.damage_deposit LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    d stay_internal.damage_deposit;
+BEGIN
+    SELECT * INTO d FROM stay_internal.damage_deposit s WHERE s.booking_id = b.booking_id;
+    IF NOT FOUND THEN
+        SELECT b.booking_id, b.listing_id, t.amount, 'open' INTO d.booking_id, d.listing_id, d.amount, d.status
+        FROM (SELECT * FROM stay_internal.damage_terms s WHERE s.listing_id = b.listing_id AND s.after_booking < b.booking_id
+              ORDER BY s.after_booking DESC LIMIT 1) t
+        WHERE t.amount > 0 AND t.currency = b.currency
+          AND NOT EXISTS (SELECT FROM stay_internal.opening o WHERE o.booking_id = b.booking_id);
+    END IF;
+
+    IF d.status = 'open' THEN
+        d.authorize_at := stay_internal.night_begins(b, b.check_in) - interval '24 hours';
+        -- To cancel after arriving is to check out early, and no way to escape a claim.
+        d.release_at := CASE
+            WHEN b.state IN ('expired', 'declined', 'cancelled') AND coalesce(b.spent_nights, 0) = 0 THEN stay.now()
+            ELSE stay_internal.night_begins(b, coalesce(b.check_in + b.spent_nights, b.check_out))
+                 + stay_internal.duration_setting('damage_claim_period') END;
+    END IF;
+    RETURN d;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.save_damage(d stay_internal.damage_deposit)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.damage_deposit AS s SELECT d.*
+    ON CONFLICT ON CONSTRAINT damage_deposit_pkey DO UPDATE
+    SET claimed = d.claimed, awarded = d.awarded, earning_id = d.earning_id, authorize_at = d.authorize_at,
+        release_at = d.release_at, review_at = d.review_at, status = d.status, provider = d.provider,
+        payment_method = d.payment_method, failure = d.failure
+    WHERE s IS DISTINCT FROM d;
+END
+$$;
+
+-- Whoever has the next move after a claim, or an award, has a period for it.
+CREATE OR REPLACE FUNCTION stay_internal.move_damage(
+    b stay_internal.booking, d stay_internal.damage_deposit, new_status text)
+RETURNS stay_internal.damage_deposit LANGUAGE plpgsql AS $$
+BEGIN
+    d.status := new_status;
+    IF stay_internal.is_damage_over(d) THEN
+        d.release_at := least(d.release_at, stay.now());
+    ELSE
+        d.release_at := stay.now() + stay_internal.duration_setting('damage_decision_period');
+    END IF;
+    PERFORM stay_internal.emit_damage(new_status, b, stay_internal.damage_cost(
+        b, CASE new_status WHEN 'released' THEN d.amount ELSE coalesce(d.awarded, d.claimed) END));
+    RETURN d;
+END
+$$;
+
+-- A deposit ends when its time comes, whether or not it has been reviewed, but not during a capture.
+CREATE OR REPLACE FUNCTION stay_internal.damage_status_now(d stay_internal.damage_deposit)
+RETURNS text LANGUAGE sql STABLE
+RETURN CASE WHEN stay_internal.is_damage_over(d) OR (d.release_at <= stay.now()) IS NOT TRUE THEN d.status
+            WHEN d.status <> 'awarded' THEN 'released'
+            WHEN EXISTS (SELECT FROM stay_internal.damage_charge c WHERE c.booking_id = d.booking_id AND c.status = 'capturing')
+            THEN d.status ELSE 'uncollected' END COLLATE "default";
+
+-- Keeps one authorization while one is wanted, and another on its way if that will not
+-- last.  The old one goes only when the new one has come.  Saves the deposit.
+CREATE OR REPLACE FUNCTION stay_internal.review_damage(
+    b stay_internal.booking, d stay_internal.damage_deposit, is_unattended boolean DEFAULT true)
+RETURNS stay_internal.damage_deposit LANGUAGE plpgsql AS $$
+DECLARE
+    open_statuses constant text[] := ARRAY['capturing', 'authorized', 'authorizing', 'requires_action'];
+    is_wanted boolean;
+    c stay_internal.damage_charge;
+    held stay_internal.damage_charge;
+    coming stay_internal.damage_charge;
+    renew_at timestamptz;
+BEGIN
+    IF stay_internal.damage_status_now(d) <> d.status THEN
+        d := stay_internal.move_damage(b, d, stay_internal.damage_status_now(d));
+    END IF;
+    is_wanted := NOT stay_internal.is_damage_over(d) AND d.authorize_at <= stay.now();
+
+    FOR c IN SELECT * FROM stay_internal.damage_charge s WHERE s.booking_id = b.booking_id AND s.status = ANY (open_statuses)
+             ORDER BY array_position(open_statuses, s.status COLLATE "default"), s.charge_id DESC
+    LOOP
+        IF NOT is_wanted OR held.status = 'capturing' OR c.charge_id < held.charge_id
+           OR c.status = 'authorized' AND c.lapses_at <= stay.now() THEN
+            PERFORM stay_internal.drop_damage_charge(b, c);
+        ELSIF c.status = 'requires_action' AND c.created_at + interval '24 hours' <= stay.now() THEN
+            PERFORM stay_internal.drop_damage_charge(b, c);
+            d := stay_internal.fail_damage(b, d, 'action_expired');
+        ELSIF c.status = 'authorized' AND d.status = 'awarded' THEN
+            held := stay_internal.capture_damage(b, c, stay_internal.damage_cost(b, d.awarded));
+        ELSIF c.status IN ('authorized', 'capturing') THEN
+            held := c;
+        ELSE
+            coming := c;
+        END IF;
+    END LOOP;
+
+    IF held.status = 'authorized' AND held.lapses_at < d.release_at THEN
+        renew_at := held.lapses_at - least(stay_internal.elapsed(held.lapses_at - held.created_at) / 4, '24 hours');
+    END IF;
+    IF is_wanted AND d.failure IS NULL AND coming.charge_id IS NULL AND (held.charge_id IS NULL OR renew_at <= stay.now()) THEN
+        d := stay_internal.authorize_damage(b, d, is_unattended);
+    END IF;
+
+    SELECT min(t) INTO d.review_at
+    FROM unnest(ARRAY[d.authorize_at, d.release_at, renew_at, held.lapses_at, coming.created_at + interval '24 hours']) t
+    WHERE t > stay.now() AND NOT stay_internal.is_damage_over(d);
+    PERFORM stay_internal.save_damage(d);
+    RETURN d;
+END
+$$;
+
+-- For news of a booking, or the passing of time.  A deposit is stored once its booking is confirmed.
+CREATE OR REPLACE FUNCTION stay_internal.follow_booking(booking_id bigint)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    b constant stay_internal.booking := stay_internal.find_booking(booking_id);
+    d constant stay_internal.damage_deposit := stay_internal.find_damage(b);
+BEGIN
+    IF d.booking_id IS NOT NULL AND (b.state IN ('confirmed', 'completed') OR b.spent_nights IS NOT NULL) THEN
+        PERFORM stay_internal.review_damage(b, d);
+    END IF;
+END
+$$;

@@ -1,0 +1,158 @@
+-- A guest never gets the same money twice.  A chargeback leaves the bill as it is, and
+-- stands in for the booking's refunds that have not been sent, up to its amount.  What
+-- is left of it is a loss.  Callers hold the listing's guard.
+
+-- What chargebacks have given the guest, and no refund has been set against: of a
+-- booking, or of one of its payments.  Negative if more is offset than they cover.
+CREATE OR REPLACE FUNCTION stay_internal.chargeback_credit(booking_id bigint, currency text, payment_ref text DEFAULT NULL)
+RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+BEGIN
+    RETURN (SELECT coalesce(sum(x.amount), 0)
+            FROM (SELECT c.payment_ref, c.currency, c.amount - coalesce(c.returned, 0) AS amount
+                  FROM stay_internal.chargeback c WHERE c.booking_id = booking_id
+                  UNION ALL
+                  SELECT o.payment_ref, o.currency, -o.amount FROM stay_internal.refund_offset o
+                  WHERE o.booking_id = booking_id) x
+            WHERE x.currency = currency AND (payment_ref IS NULL OR x.payment_ref = payment_ref));
+END
+$$;
+
+-- Brings the host's part of the loss up to date.  Offsets come off that part first,
+-- since a refund has cost the host their share already.
+CREATE OR REPLACE FUNCTION stay_internal.share_loss(b stay_internal.booking)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    was stay_internal.host_loss;
+    loss stay_internal.host_loss;
+BEGIN
+    SELECT b.booking_id, coalesce(sum(l.guest_amount), 0), coalesce(sum(l.amount), 0) INTO was
+    FROM stay_internal.host_loss l WHERE l.booking_id = b.booking_id;
+    SELECT greatest(stay_internal.chargeback_credit(b.booking_id, b.guest_currency)
+                    - coalesce(sum(c.amount - coalesce(c.returned, 0)), 0), 0)
+    INTO loss.guest_amount FROM stay_internal.chargeback c
+    WHERE c.booking_id = b.booking_id AND c.currency = b.guest_currency AND c.borne_by = 'platform';
+    IF loss.guest_amount = was.guest_amount THEN
+        RETURN;
+    END IF;
+
+    loss.booking_id := b.booking_id;
+    loss.amount := stay_internal.money_scale(loss.guest_amount, b.rate_denominator, b.rate_numerator);
+    INSERT INTO stay_internal.host_loss SELECT loss.*
+    ON CONFLICT ON CONSTRAINT host_loss_pkey DO UPDATE SET guest_amount = loss.guest_amount, amount = loss.amount;
+    PERFORM stay_internal.post_legs(b.booking_id, 'chargeback',
+        stay_internal.move('host_pending:' || b.host_id, 'platform:fx', loss.amount - was.amount, b.currency)
+        || stay_internal.move('platform:fx', 'platform:chargebacks', loss.guest_amount - was.guest_amount, b.guest_currency));
+    IF loss.amount <> was.amount THEN
+        PERFORM stay_internal.add_earning(b, was.amount - loss.amount, stay_internal.payout_time(b), 'chargeback');
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.add_offset(
+    b stay_internal.booking, p stay_internal.payment, amount bigint, reason text)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.refund_offset
+    VALUES (nextval('stay_internal.turn'), b.booking_id, amount, stay.now(), p.provider_ref, p.currency, reason);
+    PERFORM stay_internal.post_legs(b.booking_id, reason,
+        stay_internal.move('guest_owed:' || b.guest_id, 'platform:chargebacks', amount, p.currency));
+    PERFORM stay_internal.share_loss(b);
+    IF amount > 0 THEN
+        PERFORM stay_internal.emit('refund.offset', jsonb_build_object(
+            'booking_id', b.booking_id, 'listing_id', b.listing_id, 'guest_id', b.guest_id, 'amount', amount,
+            'currency', p.currency, 'payment_ref', p.provider_ref, 'reason', reason));
+    END IF;
+END
+$$;
+
+-- Replaces a refund that nobody is sending with an offset, and a refund of the rest.
+CREATE OR REPLACE FUNCTION stay_internal.offset_refund(d stay_internal.disbursement)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    b constant stay_internal.booking := stay_internal.lock_booking(d.booking_id);
+BEGIN
+    PERFORM stay_internal.replace_refund(d);
+    PERFORM stay_internal.refund_payment(b, stay_internal.find_payment(b.booking_id, d.payment_ref), d.amount, d.reason);
+END
+$$;
+
+-- After a chargeback.  A refund that may be on its way is sent no
+-- more, and pursue() offsets it if it does not arrive.
+CREATE OR REPLACE FUNCTION stay_internal.offset_unsent_refunds(c stay_internal.chargeback)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    d stay_internal.disbursement;
+BEGIN
+    FOR d IN SELECT * FROM stay_internal.disbursement s
+             WHERE s.booking_id = c.booking_id AND s.currency = c.currency AND s.status NOT IN ('paid', 'replaced')
+             ORDER BY s.payment_ref <> c.payment_ref, s.disbursement_id FOR NO KEY UPDATE
+    LOOP
+        EXIT WHEN stay_internal.chargeback_credit(c.booking_id, c.currency) <= 0;
+        IF stay_internal.stop_sending(d, 'replaced') THEN
+            PERFORM stay_internal.offset_refund(d);
+        END IF;
+    END LOOP;
+END
+$$;
+
+-- The application has paid a refund that a chargeback replaced meanwhile.  Takes back
+-- its offset and the refund of its rest, so that the rest does not go out as well, and
+-- records it as paid.  False, with nothing done, if it is too late for that.
+CREATE OR REPLACE FUNCTION stay_internal.reinstate_refund(d stay_internal.disbursement, r stay_internal.remittance)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    b constant stay_internal.booking := stay_internal.lock_booking(d.booking_id);
+    p constant stay_internal.payment := stay_internal.find_payment(d.booking_id, d.payment_ref);
+    covered bigint;
+    rest stay_internal.disbursement;
+BEGIN
+    SELECT least(d.amount, coalesce(sum(o.amount), 0), coalesce(sum(o.amount) FILTER (WHERE o.reason = d.reason), 0))
+    INTO covered FROM stay_internal.refund_offset o WHERE o.booking_id = d.booking_id AND o.payment_ref = d.payment_ref;
+    IF covered <= 0 OR EXISTS (SELECT FROM stay_internal.remittance s
+                               WHERE s.disbursement_id = d.disbursement_id AND (s.key = r.key OR s.failed_at IS NULL)) THEN
+        RETURN false;
+    ELSIF covered < d.amount THEN
+        SELECT * INTO rest FROM stay_internal.disbursement s
+        WHERE s.booking_id = d.booking_id AND s.payment_ref = d.payment_ref AND s.reason = d.reason
+          AND s.turn > d.replaced_turn AND s.amount >= d.amount - covered AND s.status IN ('due', 'failed')
+        ORDER BY s.disbursement_id LIMIT 1 FOR NO KEY UPDATE;
+        IF NOT FOUND THEN
+            RETURN false;
+        END IF;
+        PERFORM stay_internal.replace_refund(rest);
+    END IF;
+
+    PERFORM stay_internal.add_offset(b, p, -covered, d.reason);
+    PERFORM stay_internal.count_refund(d.booking_id, d.payment_ref, d.amount - covered);
+    UPDATE stay_internal.disbursement s SET status = 'due', replaced_at = NULL, replaced_turn = NULL
+    WHERE s.disbursement_id = d.disbursement_id RETURNING * INTO d;
+    PERFORM stay_internal.record_paid(d, r);
+
+    -- The chargeback is free to stand in for others.
+    IF rest.amount > d.amount - covered THEN
+        PERFORM stay_internal.refund_payment(b, p, rest.amount - (d.amount - covered), d.reason);
+    END IF;
+    PERFORM stay_internal.offset_unsent_refunds(c) FROM stay_internal.chargeback c
+    WHERE c.booking_id = d.booking_id AND c.currency = d.currency;
+    RETURN true;
+END
+$$;
+
+-- Refunds what chargebacks no longer stand in for.
+CREATE OR REPLACE FUNCTION stay_internal.restore_refunds(b stay_internal.booking, currency text, reason text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    owed bigint := -stay_internal.chargeback_credit(b.booking_id, currency);
+    p stay_internal.payment;
+    part bigint;
+BEGIN
+    FOR p IN SELECT * FROM stay_internal.payments_of(b.booking_id) s ORDER BY s.step DESC LOOP
+        part := least(owed, -stay_internal.chargeback_credit(b.booking_id, currency, p.provider_ref));
+        CONTINUE WHEN part <= 0;
+        PERFORM stay_internal.add_offset(b, p, -part, reason);
+        PERFORM stay_internal.open_refund(b, p, part, reason);
+        owed := owed - part;
+    END LOOP;
+END
+$$;

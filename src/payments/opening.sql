@@ -1,0 +1,47 @@
+-- Opening balances: what was paid, and paid out, for a booking that was made elsewhere.
+--
+-- The guest's money is a payment that the application collected, so it can be refunded.
+-- The host's is no payout, which could fail and be tried again, but a negative earning
+-- that falls due with the positive one.  Both are posted with the memo "opening balance",
+-- and neither touches a provider's account.
+
+-- The caller holds the guard.  A balance is asked for only if it has a date, and one that
+-- leaves a day before check-in: otherwise the stay would be cancelled at the door.
+CREATE OR REPLACE FUNCTION stay_internal.open_bill(
+    b stay_internal.booking, paid bigint, paid_out bigint, payment_ref text, balance_due_at timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    memo constant text := 'opening balance';
+    was constant stay_internal.bill := stay_internal.find_bill(b.booking_id);
+    bill stay_internal.bill := was;
+    p stay_internal.payment;
+    o stay_internal.opening := ROW(b.booking_id, b.listing_id, paid, paid_out, stay.now(), NULL);
+BEGIN
+    bill.paid := paid;
+    bill.received := stay_internal.to_guest_currency(b, paid);
+    bill.asked := nullif(b.guest_total - bill.received, 0);
+    IF paid > 0 OR b.total = 0 THEN
+        o.payment_ref := payment_ref;
+        SELECT b.booking_id, b.listing_id, bill.received, 0, b.created_at, 1, payment_ref, b.guest_currency, 'ok',
+               nextval('stay_internal.turn')
+        INTO p.booking_id, p.listing_id, p.amount, p.refunded, p.received_at, p.step, p.provider_ref, p.currency, p.outcome, p.turn;
+        IF NOT stay_internal.insert_row(p, if_new => true) THEN
+            RAISE USING ERRCODE = 'ST005', MESSAGE = format('payment_ref "%s" belongs to another booking', payment_ref);
+        END IF;
+        p.provider_ref := NULL; -- or it would be the memo
+    END IF;
+    PERFORM stay_internal.save_bill(b, was, bill, memo, p);
+
+    IF paid_out > 0 THEN
+        PERFORM stay_internal.post_legs(
+            b.booking_id, memo, stay_internal.move('host_pending:' || b.host_id, 'host_paid:' || b.host_id, paid_out, b.currency));
+        PERFORM stay_internal.add_earning(b, -paid_out, stay_internal.payout_time(b), 'paid_before');
+    END IF;
+    PERFORM stay_internal.insert_row(o);
+
+    IF paid < b.total AND balance_due_at IS NOT NULL
+       AND greatest(balance_due_at, stay.now()) <= stay_internal.latest_balance_date(b) THEN
+        PERFORM stay_internal.open_balance(b, balance_due_at);
+    END IF;
+END
+$$;

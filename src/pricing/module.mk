@@ -1,0 +1,1 @@
+SQL += $(addprefix src/pricing/, tables.ddl.sql pricing.sql)

@@ -1,0 +1,49 @@
+-- Importing a bank's statement; see docs/bank.md.
+
+CREATE OR REPLACE FUNCTION stay_internal.read_bank_statement(file bytea, mapping jsonb)
+RETURNS TABLE (line integer, fingerprint uuid, is_copy boolean, day date, amount bigint, currency text, description text)
+    LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'stay_read_bank_statement';
+
+CREATE OR REPLACE FUNCTION stay.import_bank_statement(bank_account text, file bytea, mapping jsonb)
+RETURNS stay.statement_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET jit = off AS $$
+#variable_conflict use_variable
+DECLARE
+    result stay.statement_result;
+    changed_line integer;
+BEGIN
+    PERFORM stay_internal.check_key('bank_account', bank_account),
+            stay_internal.require('file', file), stay_internal.require('mapping', mapping);
+    PERFORM stay_internal.check_mapping_size(mapping);
+    IF jsonb_typeof(mapping) <> 'object' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'mapping must be a JSON object';
+    END IF;
+    PERFORM stay_internal.check_choice('a key of the mapping', k, 'columns', 'currency', 'credit', 'debit',
+                                       'minor_units', 'date_order', 'exact_references')
+    FROM jsonb_object_keys(mapping) k;
+
+    PERFORM stay_internal.lock_settlement();
+    WITH given AS (
+        SELECT r.*, r.is_copy OR l.amount IS NOT NULL AS is_known, l.amount <> r.amount OR l.currency <> r.currency AS changed
+        FROM stay_internal.read_bank_statement(file, mapping) r
+        LEFT JOIN LATERAL (SELECT s.amount, s.currency FROM stay_internal.bank_line s
+                           WHERE s.fingerprint = r.fingerprint AND s.bank_account = bank_account LIMIT 1) l ON true
+    ), fresh AS (
+        INSERT INTO stay_internal.bank_line
+        SELECT nextval('stay_internal.bank_line_id'), g.amount, g.fingerprint, g.day, bank_account, g.currency, g.description
+        FROM given g WHERE NOT g.is_known
+    )
+    SELECT count(*), count(*) FILTER (WHERE g.is_known), min(g.line) FILTER (WHERE g.changed)
+    INTO result.lines, result.repeated, changed_line FROM given g;
+
+    IF changed_line IS NOT NULL THEN
+        RAISE USING ERRCODE = 'ST012', MESSAGE = format(
+            'statement file, line %s: it was imported before with another amount', changed_line);
+    ELSIF result.lines > result.repeated THEN
+        PERFORM stay_internal.emit('bank.imported', to_jsonb(result) || jsonb_build_object('bank_account', bank_account));
+    END IF;
+    RETURN result;
+END
+$$;
+COMMENT ON FUNCTION stay.import_bank_statement IS
+    'Stores the lines of a bank''s CSV statement, by a mapping of its columns, for stay.bank_matches.  No line counts twice.';

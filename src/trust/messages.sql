@@ -1,0 +1,106 @@
+-- Sending, reading and erasing messages.  The sender's guard is taken before the thread.
+
+CREATE OR REPLACE FUNCTION stay_internal.lock_sender(role text, person_id bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO stay_internal.sender_guard AS g VALUES (person_id, role)
+    ON CONFLICT ON CONSTRAINT sender_guard_pkey DO UPDATE SET role = g.role;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.send_message(idempotency_key text, thread_id bigint, role text, actor_id bigint, body text)
+RETURNS stay.message_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    t stay_internal.thread := stay_internal.own_thread(thread_id, role, actor_id);
+    m stay_internal.message;
+    screened record;
+BEGIN
+    PERFORM stay_internal.check_key('idempotency_key', idempotency_key);
+    IF t.thread_id IS NULL THEN
+        RETURN ROW('not_allowed', NULL, NULL, NULL)::stay.message_result;
+    END IF;
+    SELECT * INTO screened FROM stay.screen_message(body);
+
+    PERFORM stay_internal.lock_sender(role, actor_id);
+    SELECT * INTO m FROM stay_internal.message s
+    WHERE s.sender_id = actor_id AND s.sender = role AND s.idempotency_key = idempotency_key;
+    IF NOT FOUND THEN
+        UPDATE stay_internal.thread s SET last_number = s.last_number + 1, last_sent_at = greatest(s.last_sent_at, stay.now())
+        WHERE s.thread_id = thread_id RETURNING * INTO t;
+        INSERT INTO stay_internal.message
+        VALUES (nextval('stay_internal.message_id'), thread_id, actor_id, t.last_sent_at, t.last_number, screened.flagged,
+                role, idempotency_key, body, screened.masked_body)
+        RETURNING * INTO m;
+        IF m.flagged THEN
+            PERFORM stay_internal.note_fact(role, actor_id, 'flagged_messages', m.message_id);
+        END IF;
+        -- Nothing that comes from the text, since events outlive erasure.
+        PERFORM stay_internal.emit('message.sent', jsonb_build_object(
+            'thread_id', thread_id, 'number', m.number, 'sender', role, 'guest_id', t.guest_id, 'host_id', t.host_id));
+    ELSIF m.thread_id <> thread_id OR m.body <> body THEN
+        RAISE USING ERRCODE = 'ST005', MESSAGE = format('idempotency key "%s" was used for another message', idempotency_key);
+    END IF;
+    RETURN ROW('ok', m.number, m.masked_body IS NOT NULL AND stay_internal.is_masked(t), m.flagged)::stay.message_result;
+END
+$$;
+COMMENT ON FUNCTION stay.send_message IS 'Adds a message of at most 5,000 characters to a thread, once for each key of its sender.';
+
+CREATE OR REPLACE FUNCTION stay.read_messages(
+    thread_id bigint, role text, actor_id bigint, after integer DEFAULT NULL, before integer DEFAULT NULL,
+    max_rows integer DEFAULT 50)
+RETURNS SETOF stay.message LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    t constant stay_internal.thread := stay_internal.own_thread(thread_id, role, actor_id);
+    masked boolean;
+BEGIN
+    PERFORM stay_internal.require('max_rows', max_rows), stay_internal.check_range('max_rows', max_rows, 1, 1000);
+    IF t.thread_id IS NULL THEN
+        RETURN;
+    END IF;
+    masked := stay_internal.is_masked(t);
+    before := coalesce(before, t.last_number + 1);
+    IF after IS NULL THEN
+        after := (SELECT min(p.number) - 1
+                  FROM (SELECT m.number FROM stay_internal.message m WHERE m.thread_id = thread_id AND m.number < before
+                        ORDER BY m.number DESC LIMIT max_rows) p);
+    END IF;
+    RETURN QUERY SELECT v.* FROM stay_internal.message m, stay_internal.message_for(role, m, masked) v
+    WHERE m.thread_id = thread_id AND m.number > after AND m.number < before ORDER BY m.number LIMIT max_rows;
+END
+$$;
+COMMENT ON FUNCTION stay.read_messages IS
+    'A page of a thread, oldest first: the messages that follow the number "after", or else the latest. Others than its parties get none.';
+
+-- The person's threads, as read_messages would show them now.
+CREATE OR REPLACE FUNCTION stay_internal.export_messages(role text, person_id bigint) RETURNS jsonb
+LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.check_person(role, person_id);
+    RETURN to_jsonb(ARRAY(
+        SELECT jsonb_build_object(
+            'thread_id', t.thread_id, 'listing_id', t.listing_id, 'booking_id', t.booking_id,
+            'read_through', CASE role WHEN 'guest' THEN t.guest_read ELSE t.host_read END,
+            'messages', ARRAY(
+                SELECT to_jsonb(stay_internal.message_for(role, m, masked)) || CASE m.sender
+                    WHEN role THEN jsonb_build_object('flagged', m.flagged, 'idempotency_key', m.idempotency_key)
+                    ELSE '{}' END
+                FROM stay_internal.message m WHERE m.thread_id = t.thread_id ORDER BY m.number))
+        FROM stay_internal.thread t, stay_internal.is_masked(t) masked
+        WHERE (role = 'guest' AND t.guest_id = person_id) OR (role = 'host' AND t.host_id = person_id)
+        ORDER BY t.thread_id));
+END
+$$;
+
+-- It waits for a send in progress, and erases that too.  Numbers are not used again.
+CREATE OR REPLACE FUNCTION stay_internal.erase_messages(role text, person_id bigint) RETURNS void LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+BEGIN
+    PERFORM stay_internal.check_person(role, person_id);
+    PERFORM stay_internal.lock_sender(role, person_id);
+    PERFORM stay_internal.forget_fact(role, person_id, 'flagged_messages', m.message_id)
+    FROM stay_internal.message m WHERE m.sender_id = person_id AND m.sender = role AND m.flagged;
+    DELETE FROM stay_internal.message m WHERE m.sender_id = person_id AND m.sender = role;
+END
+$$;

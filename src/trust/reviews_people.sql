@@ -1,0 +1,35 @@
+-- The reviews' part in exporting and erasing a person.
+
+CREATE OR REPLACE FUNCTION stay_internal.reviews_of(role text, person_id bigint) RETURNS SETOF stay_internal.review
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM stay_internal.review r WHERE role = 'guest' AND r.guest_id = person_id
+    UNION ALL
+    SELECT * FROM stay_internal.review r WHERE role = 'host' AND r.host_id = person_id;
+END;
+
+-- The application can ask for anyone's, so a blind review is hidden even from its
+-- author.  What a moderator has removed goes only to the one who wrote it.
+CREATE OR REPLACE FUNCTION stay_internal.export_reviews(role text, person_id bigint) RETURNS jsonb
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(jsonb_agg(to_jsonb(a) - (
+                   CASE WHEN NOT stay_internal.is_unveiled(r.sealed, r.published_at) THEN '{rating,body,removal_reason}'
+                        WHEN r.author <> role AND r.removed_at IS NOT NULL THEN '{rating,body,removal_reason}'
+                        WHEN r.author = role AND r.reply_removed_at IS NOT NULL THEN '{reply,reply_removal_reason}'
+                        ELSE '{}' END)::text[] ORDER BY r.review_id), '[]')
+        FROM stay_internal.reviews_of(role, person_id) r JOIN stay.all_reviews a USING (review_id));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay_internal.erase_reviews(role text, person_id bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM stay_internal.lock_listing(s.listing_id)
+    FROM (SELECT DISTINCT r.listing_id FROM stay_internal.reviews_of(role, person_id) r ORDER BY 1) s;
+
+    UPDATE stay_internal.review s
+    SET body = CASE WHEN s.author <> role THEN s.body END, reply = CASE WHEN s.author = role THEN s.reply END
+    WHERE s.review_id = ANY (ARRAY(SELECT r.review_id FROM stay_internal.reviews_of(role, person_id) r));
+END
+$$;

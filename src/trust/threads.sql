@@ -1,0 +1,157 @@
+-- Threads: who is in them, what has been read, and inboxes.
+
+CREATE OR REPLACE FUNCTION stay_internal.check_party(role text, actor_id bigint) RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    PERFORM stay_internal.check_choice('role', role, 'guest', 'host'), stay_internal.require('actor_id', actor_id);
+END
+$$;
+
+-- Its fields are NULL unless the actor is one of its two parties.
+CREATE OR REPLACE FUNCTION stay_internal.own_thread(thread_id bigint, role text, actor_id bigint)
+RETURNS stay_internal.thread LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+DECLARE
+    t stay_internal.thread;
+BEGIN
+    PERFORM stay_internal.require('thread_id', thread_id), stay_internal.check_party(role, actor_id);
+    SELECT * INTO t FROM stay_internal.thread s WHERE s.thread_id = thread_id;
+    IF NOT FOUND THEN
+        RAISE USING ERRCODE = 'ST001', MESSAGE = format('thread %s does not exist', thread_id);
+    END IF;
+    RETURN CASE WHEN actor_id = (CASE role WHEN 'guest' THEN t.guest_id ELSE t.host_id END) THEN t END;
+END
+$$;
+
+-- Decided on reading, so that confirming and cancelling need not know of threads.
+CREATE OR REPLACE FUNCTION stay_internal.is_masked(t stay_internal.thread) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF t.booking_id IS NOT NULL THEN
+        RETURN (stay_internal.find_booking(t.booking_id)).state NOT IN ('confirmed', 'completed');
+    END IF;
+    RETURN NOT EXISTS (SELECT FROM stay_internal.booking b
+                       WHERE b.guest_id = t.guest_id AND b.listing_id = t.listing_id AND b.host_id = t.host_id
+                         AND b.state IN ('confirmed', 'completed'));
+END
+$$;
+
+-- The one way in which a message's text gets out.
+CREATE OR REPLACE FUNCTION stay_internal.message_for(reader text, m stay_internal.message, masked boolean)
+RETURNS stay.message LANGUAGE sql IMMUTABLE
+RETURN ROW(m.number, m.sender, m.sent_at,
+           CASE WHEN masked AND m.sender <> reader THEN coalesce(m.masked_body, m.body) ELSE m.body END,
+           masked AND m.masked_body IS NOT NULL,
+           CASE WHEN m.flagged AND m.sender <> reader THEN 'pay_outside' END)::stay.message;
+
+CREATE OR REPLACE FUNCTION stay_internal.count_unread(t stay_internal.thread, reader text)
+RETURNS integer LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT count(*)::integer FROM stay_internal.message m
+            WHERE m.thread_id = t.thread_id AND m.sender <> reader
+              AND m.number > CASE reader WHEN 'guest' THEN t.guest_read ELSE t.host_read END);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.open_thread(
+    role text, actor_id bigint, listing_id bigint DEFAULT NULL, booking_id bigint DEFAULT NULL)
+RETURNS stay.thread_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    b stay_internal.booking;
+    l stay_internal.listing;
+    t stay_internal.thread;
+BEGIN
+    PERFORM stay_internal.check_party(role, actor_id);
+    IF num_nonnulls(listing_id, booking_id) <> 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'give either listing_id or booking_id';
+    ELSIF booking_id IS NOT NULL THEN
+        b := stay_internal.find_booking(booking_id);
+        IF actor_id <> (CASE role WHEN 'guest' THEN b.guest_id ELSE b.host_id END) THEN
+            RETURN ROW('not_allowed', NULL, NULL)::stay.thread_result;
+        END IF;
+        INSERT INTO stay_internal.thread
+        VALUES (nextval('stay_internal.thread_id'), b.listing_id, b.guest_id, b.host_id, booking_id) ON CONFLICT DO NOTHING;
+        SELECT * INTO t FROM stay_internal.thread s WHERE s.booking_id = booking_id;
+    ELSE
+        l := stay_internal.find_listing(listing_id);
+        IF role <> 'guest' THEN
+            RETURN ROW('not_allowed', NULL, NULL)::stay.thread_result;
+        END IF;
+        INSERT INTO stay_internal.thread SELECT nextval('stay_internal.thread_id'), listing_id, actor_id, l.host_id
+        WHERE l.status = 'listed' ON CONFLICT DO NOTHING;
+        SELECT * INTO t FROM stay_internal.thread s
+        WHERE s.listing_id = listing_id AND s.guest_id = actor_id AND s.host_id = l.host_id AND s.booking_id IS NULL;
+        IF NOT FOUND THEN
+            RETURN ROW('not_listed', NULL, NULL)::stay.thread_result;
+        END IF;
+    END IF;
+    RETURN ROW('ok', t.thread_id, stay_internal.count_unread(t, role))::stay.thread_result;
+END
+$$;
+COMMENT ON FUNCTION stay.open_thread IS 'Finds or makes the thread of a booking, or of a guest''s enquiry about a listing.';
+
+CREATE OR REPLACE FUNCTION stay.mark_read(thread_id bigint, role text, actor_id bigint, through integer)
+RETURNS stay.thread_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    t stay_internal.thread := stay_internal.own_thread(thread_id, role, actor_id);
+BEGIN
+    PERFORM stay_internal.require('through', through);
+    IF t.thread_id IS NULL THEN
+        RETURN ROW('not_allowed', NULL, NULL)::stay.thread_result;
+    END IF;
+    -- What was sent since this call began cannot have been read.
+    through := least(through, t.last_number);
+    IF through > (CASE role WHEN 'guest' THEN t.guest_read ELSE t.host_read END) THEN
+        UPDATE stay_internal.thread s
+        SET guest_read = greatest(s.guest_read, CASE role WHEN 'guest' THEN through END),
+            host_read = greatest(s.host_read, CASE role WHEN 'host' THEN through END)
+        WHERE s.thread_id = thread_id RETURNING * INTO t;
+    END IF;
+    RETURN ROW('ok', thread_id, stay_internal.count_unread(t, role))::stay.thread_result;
+END
+$$;
+COMMENT ON FUNCTION stay.mark_read IS 'Notes that a party has read a thread through the message with this number.';
+
+CREATE OR REPLACE FUNCTION stay.inbox(
+    role text, actor_id bigint, unread_only boolean DEFAULT false, before_sent_at timestamptz DEFAULT NULL,
+    before_thread_id bigint DEFAULT NULL, max_rows integer DEFAULT 50)
+RETURNS SETOF stay.inbox_thread LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+    threads refcursor;
+    t stay_internal.thread;
+    latest stay_internal.message;
+    unread integer;
+BEGIN
+    PERFORM stay_internal.check_party(role, actor_id), stay_internal.require('unread_only', unread_only),
+            stay_internal.require('max_rows', max_rows), stay_internal.check_range('max_rows', max_rows, 1, 1000);
+    IF num_nonnulls(before_sent_at, before_thread_id) = 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'give both before_sent_at and before_thread_id, or neither';
+    END IF;
+    before_sent_at := coalesce(before_sent_at, 'infinity');
+    before_thread_id := coalesce(before_thread_id, 0);
+
+    IF role = 'guest' THEN
+        OPEN threads FOR SELECT * FROM stay_internal.thread s
+        WHERE s.guest_id = actor_id AND (s.last_sent_at, s.thread_id) < (before_sent_at, before_thread_id)
+        ORDER BY s.last_sent_at DESC, s.thread_id DESC;
+    ELSE
+        OPEN threads FOR SELECT * FROM stay_internal.thread s
+        WHERE s.host_id = actor_id AND (s.last_sent_at, s.thread_id) < (before_sent_at, before_thread_id)
+        ORDER BY s.last_sent_at DESC, s.thread_id DESC;
+    END IF;
+    WHILE max_rows > 0 LOOP
+        FETCH threads INTO t;
+        EXIT WHEN NOT FOUND;
+        unread := stay_internal.count_unread(t, role);
+        CONTINUE WHEN unread_only AND unread = 0;
+        SELECT * INTO latest FROM stay_internal.message m WHERE m.thread_id = t.thread_id ORDER BY m.number DESC LIMIT 1;
+        CONTINUE WHEN NOT FOUND; -- all were erased
+        RETURN NEXT ROW(t.thread_id, t.listing_id, t.booking_id, t.guest_id, t.host_id, unread, t.last_sent_at,
+                        stay_internal.message_for(role, latest, stay_internal.is_masked(t)))::stay.inbox_thread;
+        max_rows := max_rows - 1;
+    END LOOP;
+    CLOSE threads;
+END
+$$;
+COMMENT ON FUNCTION stay.inbox IS 'A person''s threads, latest first, each with its unread count and last message.';

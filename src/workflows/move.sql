@@ -1,0 +1,104 @@
+-- Moving a guest to another listing.  A booking never changes its listing, so the old
+-- one is cancelled as by the platform, and what that would refund pays for a new one.
+
+-- Why a booking's guest cannot be moved from this night on, or NULL.
+CREATE OR REPLACE FUNCTION stay_internal.move_refusal(b stay_internal.booking, first_night date)
+RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    state constant text := stay_internal.state_now(b.state, b.expires_at, b.ends_at);
+BEGIN
+    RETURN CASE
+        WHEN EXISTS (SELECT FROM stay_internal.relocation r WHERE r.booking_id = b.booking_id) THEN 'already_moved'
+        WHEN state <> 'confirmed' THEN stay_internal.state_refusal(state)
+        WHEN stay_internal.is_charging(b.booking_id) THEN 'payment_pending'
+        WHEN stay_internal.chargeback_credit(b.booking_id, b.guest_currency) > 0 THEN 'charged_back'
+        WHEN NOT stay_internal.can_owe(b, stay_internal.find_bill(b.booking_id)) THEN 'balance_unpaid'
+        -- An imported balance may have no date, and that of a new booking must have one.
+        WHEN (stay_internal.find_bill(b.booking_id)).paid < b.total
+             AND NOT EXISTS (SELECT FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id) THEN 'balance_unpaid'
+        WHEN first_night < b.check_in OR first_night >= b.check_out THEN 'too_late'
+        WHEN first_night > b.check_in + stay_internal.spent_nights(b, stay.now()) THEN 'too_early' END;
+END
+$$;
+
+-- Makes the move, under both guards.  The result is the new booking, or only a refusal.
+CREATE OR REPLACE FUNCTION stay_internal.relocate(old stay_internal.booking, listing_id bigint, first_night date, waive text[])
+RETURNS stay_internal.receipt LANGUAGE plpgsql AS $$
+#variable_conflict use_variable
+DECLARE
+    was constant stay_internal.bill := stay_internal.find_bill(old.booking_id);
+    closed constant stay_internal.bill := stay_internal.final_bill(old, was, 'platform', stay.now(), NULL);
+    available constant bigint := was.received - closed.received;
+    balance constant bigint := old.guest_total - stay_internal.to_guest_currency(old, greatest(was.paid, (closed.kept).total));
+    held stay.booking_result;
+    b stay_internal.booking;
+BEGIN
+    held := stay_internal.hold_as_arranged(
+        gen_random_uuid()::text, listing_id, old.guest_id, first_night, old.check_out, old.guests,
+        currency => old.guest_currency, waive => waive || 'too_late'::text, most_total => available + greatest(balance, 0),
+        extras => ARRAY(SELECT e.name FROM unnest((old.terms).extras) x JOIN stay_internal.listing_extra e USING (name)
+                        WHERE e.listing_id = listing_id));
+    IF held.outcome <> 'ok' THEN
+        RETURN ROW(held.outcome, b);
+    END IF;
+
+    PERFORM stay_internal.note_consent(held.booking_id);
+    b := stay_internal.link_bookings(old, held.booking_id);
+    b := stay_internal.carry_money(old, b, available);
+    PERFORM stay_internal.end_early(old, 'cancelled', 'platform');
+
+    -- The guest keeps the price that a coupon gave, so its use does not come back.
+    PERFORM stay_internal.keep_coupon(old, NULL);
+    RETURN ROW('ok'::text, stay_internal.review_charges(b));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION stay.move_guest(
+    idempotency_key text, booking_id bigint, listing_id bigint, actor text, reason text,
+    waive text[] DEFAULT '{}', first_night date DEFAULT NULL)
+RETURNS stay.booking_result LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rules constant text[] := stay_internal.check_waive(waive);
+    a constant stay_internal.support_action := stay_internal.describe_action(
+        'move_guest', idempotency_key, actor, reason,
+        jsonb_build_object('booking_id', booking_id, 'listing_id', listing_id, 'waive', rules, 'first_night', first_night));
+    old stay_internal.booking := stay_internal.find_booking(booking_id);
+    first stay_internal.support_action;
+    moved stay_internal.receipt;
+    b stay_internal.booking;
+    effects jsonb;
+BEGIN
+    IF (stay_internal.find_listing(listing_id)).listing_id = old.listing_id THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('booking %s is at listing %s already', booking_id, listing_id);
+    END IF;
+    PERFORM stay_internal.lock_listing(least(listing_id, old.listing_id));
+    PERFORM stay_internal.lock_listing(greatest(listing_id, old.listing_id));
+    first := stay_internal.first_try(a);
+    IF first.action_id IS NOT NULL THEN
+        RETURN stay_internal.booking_result('ok', stay_internal.find_booking((first.effects -> 'new_booking_id')::bigint));
+    END IF;
+
+    old := stay_internal.find_booking(booking_id);
+    first_night := coalesce(first_night, greatest(old.check_in, stay_internal.today(old.time_zone)));
+    moved.outcome := coalesce(stay_internal.move_refusal(old, first_night), CASE
+        WHEN NOT (stay_internal.find_listing(listing_id)).instant_book AND 'needs_host' <> ALL (rules) THEN 'needs_host' END);
+    IF moved.outcome IS NULL THEN
+        moved := stay_internal.relocate(old, listing_id, first_night, rules);
+    END IF;
+    IF moved.outcome <> 'ok' THEN
+        RETURN stay_internal.booking_result(moved.outcome, old);
+    END IF;
+
+    b := moved.booking;
+    effects := jsonb_build_object(
+        'new_booking_id', b.booking_id, 'refund', (stay_internal.find_bill(booking_id)).refund, 'currency', b.guest_currency,
+        'platform_pays', -stay_internal.line_sum(b.lines, 'coupon'), 'listing_currency', b.currency);
+    PERFORM stay_internal.emit('booking.moved', effects || jsonb_build_object(
+        'booking_id', booking_id, 'listing_id', old.listing_id, 'guest_id', old.guest_id, 'host_id', old.host_id,
+        'new_listing_id', listing_id, 'new_host_id', b.host_id, 'first_night', first_night));
+    PERFORM stay_internal.record_action(a, effects, booking_id);
+    RETURN stay_internal.booking_result('ok', b);
+END
+$$;
+COMMENT ON FUNCTION stay.move_guest IS
+    'Ends a confirmed booking, and makes a new one for its remaining nights at another listing.  The platform pays what that costs more.';

@@ -1,0 +1,233 @@
+-- For market.sql's market: fees and per-date prices, and each of the search calls
+-- done the slow way, from a quote for every listing and every date of arrival.
+
+CREATE FUNCTION market.furnish(id bigint) RETURNS void LANGUAGE sql AS $$
+    SELECT stay.update_listing(id,
+        cleaning_fee => market.one_of('0', '1500', '4001')::bigint, extra_guest_fee => market.int(0, 2) * 333,
+        guests_included => market.int(1, 2), bedrooms => market.one_of('0', '1', '2', '5', NULL)::int,
+        weekly_discount_percent => market.one_of('0', '12.5', '100')::numeric,
+        monthly_discount_percent => market.one_of('33.3333', NULL)::numeric,
+        guest_fee_percent => market.one_of('0', '14.2', NULL, NULL)::numeric, fill_gaps => random() < 0.5);
+    SELECT stay.set_tax(id, market.one_of('city', 'vat'), market.one_of('0', '7.7')::numeric,
+                        market.int(0, 1) * 50, market.int(0, 1) * 125);
+$$;
+
+-- Blocks that leave short gaps, and a price that changes every night.
+CREATE FUNCTION market.fray(id bigint) RETURNS void LANGUAGE sql AS $$
+    SELECT stay.block(id, daterange(day, day + 1)) FROM (SELECT stay.now()::date + market.int(-1, 20) FROM generate_series(1, 4)) d (day);
+    SELECT stay.set_nights(id, daterange(stay.now()::date, stay.now()::date + 30), price => market.int(1, 9999), weekdays => ARRAY[day])
+    FROM generate_series(1, 7, 2) day;
+$$;
+
+-- The fields are named as the calls' arguments are.
+CREATE TYPE market.query AS (
+    area geometry, check_in date, check_out date, guests int, min_price bigint, max_price bigint, room_type text,
+    amenities text[], currency text, min_total bigint, max_total bigint, instant_book boolean, min_bedrooms int,
+    min_rating numeric, near geometry, radius_km float8, nights int, give_or_take int, arrival_days int[]);
+
+CREATE FUNCTION market.sometimes(VARIADIC choices text[]) RETURNS text
+RETURN CASE WHEN random() < 0.15 THEN market.one_of(VARIADIC choices) END;
+
+CREATE FUNCTION market.random_query() RETURNS market.query LANGUAGE plpgsql AS $$
+DECLARE
+    dates daterange := market.nights();
+    q market.query := ROW(
+        market.area(), lower(dates), upper(dates), market.one_of('1', '1', '2', '4'), market.sometimes('1562', '1563'),
+        market.sometimes('4687', '4688'), market.sometimes('home'), market.sometimes('{wifi}', '{pool,wifi}'), 'EUR',
+        market.sometimes('9000'), market.sometimes('15000', '40000'), market.sometimes('t', 'f'), market.sometimes('1', '3'),
+        market.sometimes('0', '4.01', '4.011'), NULL, NULL, NULL, 0, market.sometimes('{5}', '{1,6,7}'));
+BEGIN
+    CASE market.int(1, 3)
+    WHEN 1 THEN q.nights := q.check_out - q.check_in; q.check_out := q.check_out + market.int(0, 14);
+    WHEN 2 THEN q.give_or_take := market.int(1, 3);
+    ELSE NULL;
+    END CASE;
+    IF random() < 0.3 THEN
+        SELECT ST_Point(lon, lat, 4326) INTO q.near FROM market.spot(market.int(1, 3));
+        q.radius_km := market.one_of('0', '150.5', '400', '20100', NULL);
+        q.area := CASE WHEN q.radius_km IS NULL OR random() < 0.3 THEN q.area END;
+    END IF;
+    RETURN q;
+END $$;
+
+-- The text of a call with a query's arguments, which $1 stands for.
+CREATE FUNCTION market.call(name text, more text DEFAULT '', without text[] DEFAULT '{}') RETURNS text
+RETURN (SELECT format('stay.%s(%s%s)', name, string_agg(format('%1$I => ($1).%1$I', attname), ', '), more)
+        FROM pg_attribute WHERE attrelid = 'market.query'::regclass AND attname <> ALL (without));
+
+CREATE FUNCTION market.euros(amount bigint, currency text) RETURNS bigint
+RETURN round(amount * CASE currency WHEN 'JPY' THEN 0.625 ELSE 1 END);
+
+CREATE FUNCTION market.km(a geometry, b geometry) RETURNS float8 STRICT
+RETURN 2 * 6371.0088 * asin(least(1, sqrt(sind((ST_Y(a) - ST_Y(b)) / 2) ^ 2 +
+                                          cosd(ST_Y(a)) * cosd(ST_Y(b)) * sind((ST_X(a) - ST_X(b)) / 2) ^ 2)));
+
+CREATE TYPE market.match AS (l stay.listings, place geometry, check_in date, check_out date, total bigint,
+                             total_euros bigint, night_euros bigint);
+
+CREATE FUNCTION market.matches(q market.query) RETURNS SETOF market.match LANGUAGE sql STABLE AS $$
+    WITH wanted AS MATERIALIZED (
+        SELECT l, place FROM stay.listings l, ST_Point(l.longitude, l.latitude, 4326) place
+        WHERE (q.area IS NULL OR EXISTS (SELECT FROM generate_series(-720, 720, 360) shift
+                                         WHERE ST_Intersects(q.area, ST_Translate(place, shift, 0))))
+          AND (q.radius_km IS NULL OR market.km(q.near, place) <= q.radius_km + 1e-7)
+          AND market.euros(l.nightly_price, l.currency) BETWEEN coalesce(q.min_price, 0) AND coalesce(q.max_price, 1e9)
+          AND (q.room_type IS NULL OR l.room_type = q.room_type) AND l.amenities @> coalesce(q.amenities, '{}')
+          AND (q.instant_book IS NULL OR l.instant_book = q.instant_book)
+          AND (q.min_bedrooms IS NULL OR l.bedrooms >= q.min_bedrooms)
+          AND (q.min_rating IS NULL OR l.rating >= q.min_rating)
+    ), stays AS MATERIALIZED (
+        SELECT q.check_in + shift AS check_in, q.check_in + shift + length AS check_out,
+               CASE WHEN q.nights IS NULL THEN abs(shift) END AS shift
+        FROM coalesce(q.nights, q.check_out - q.check_in) length,
+             generate_series(-q.give_or_take, q.check_out - q.check_in - length + q.give_or_take) shift
+        WHERE q.arrival_days IS NULL OR extract(isodow FROM q.check_in + shift)::int = ANY (q.arrival_days))
+    SELECT l, place, best.*, market.euros((l).nightly_price, (l).currency)
+    FROM wanted, LATERAL (
+        SELECT s.check_in, s.check_out, p.total, market.euros(p.total, p.currency)
+        FROM stays s, stay.quote((l).listing_id, s.check_in, s.check_out, q.guests) p
+        WHERE market.euros(p.total, p.currency) BETWEEN coalesce(q.min_total, 0) AND coalesce(q.max_total, 1e9)
+        ORDER BY s.shift, p.total, s.check_in LIMIT 1) best
+$$;
+
+CREATE FUNCTION market.agree(what text, q market.query, got text[], expected text[]) RETURNS int LANGUAGE plpgsql AS $$
+BEGIN
+    ASSERT got = expected, format(E'%s of %s:\nfound    %s\nexpected %s', what, q, got, expected);
+    RETURN cardinality(got);
+END $$;
+
+-- Each of these returns how many rows agreed.
+
+CREATE FUNCTION market.check_pages(q market.query, truth market.match[]) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    ordering text := market.one_of('total', 'total', 'price', 'rating', CASE WHEN q.near IS NULL THEN 'best' ELSE 'distance' END);
+    size int := market.one_of('7', '100');
+    got stay.search_result[] := '{}';
+    page stay.search_result[];
+BEGIN
+    LOOP
+        EXECUTE format('SELECT ARRAY(SELECT s FROM %s s)', market.call('search', ', order_by => $2, page_size => $3, after => $4'))
+        INTO page USING q, ordering, size, (got[cardinality(got)]).cursor;
+        got := got || page;
+        EXIT WHEN cardinality(page) < size;
+    END LOOP;
+
+    ASSERT NOT EXISTS (SELECT FROM unnest(got) f JOIN unnest(truth) m ON f.listing_id = (m.l).listing_id
+                       WHERE abs(f.distance_km - market.km(q.near, m.place)) > 0.01), 'a distance is wrong';
+    ASSERT NOT EXISTS (SELECT FROM (SELECT distance_km - lag(distance_km) OVER () FROM unnest(got)) f (step)
+                       WHERE step < 0 AND ordering = 'distance'), 'a nearer listing came late';
+    RETURN market.agree('search by ' || ordering, q,
+        ARRAY(SELECT concat_ws(' ', listing_id, check_in, check_out, total, currency, f.matches)
+              FROM unnest(got) WITH ORDINALITY f ORDER BY CASE ordering WHEN 'distance' THEN listing_id ELSE ordinality END),
+        ARRAY(SELECT concat_ws(' ', (l).listing_id, check_in, check_out, total, (l).currency, cardinality(truth))
+              FROM unnest(truth)
+              ORDER BY CASE ordering WHEN 'total' THEN total_euros WHEN 'price' THEN night_euros WHEN 'rating' THEN -(l).rating
+                                     WHEN 'best' THEN -coalesce((l).rating, 4) - 0.1 * (l).instant_book::int END, (l).listing_id));
+END $$;
+
+CREATE FUNCTION market.check_clusters(q market.query, truth market.match[]) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    zoom int := market.one_of('0', '2', '5', '7', '24');
+    basis text := market.one_of('price', 'total');
+    got text[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT c::text FROM %s c)', market.call('search_clusters', ', zoom => $2, price_by => $3'))
+    INTO got USING q, zoom, basis;
+    RETURN market.agree(format('clusters by %s at %s', basis, zoom), q, got, ARRAY(
+        SELECT DISTINCT ON (y, x) ROW((l).longitude, (l).latitude, count(*) OVER (PARTITION BY x, y), price, 'EUR', (l).listing_id)::text
+        FROM unnest(truth), power(2, zoom + 2) cells,
+             LATERAL (SELECT least(floor(((l).longitude + 180) / 360 * cells), cells - 1),
+                             greatest(floor((1 - asinh(tand(least((l).latitude, 89))) / pi()) / 2 * cells), 0),
+                             CASE basis WHEN 'total' THEN total_euros ELSE night_euros END) c (x, y, price)
+        ORDER BY y, x, price, (l).listing_id));
+END $$;
+
+CREATE FUNCTION market.check_histogram(q market.query, truth market.match[]) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    basis text := market.one_of('price', 'total');
+    prices bigint[] := ARRAY(SELECT CASE basis WHEN 'total' THEN total_euros ELSE night_euros END FROM unnest(truth));
+    buckets int := market.one_of('1', '6', '40');
+    given bigint := market.one_of('625', NULL);
+    width bigint := coalesce(given, (
+        SELECT min(w) FROM generate_series(0, 8) e, unnest('{1,2,5}'::int[]) d, LATERAL (SELECT d * (10 ^ e)::bigint) w (w)
+        WHERE (SELECT avg((p < w * buckets)::int) >= 0.95 FROM unnest(prices) p)));
+    got text[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT b::text FROM %s b)',
+                   market.call('search_histogram', ', price_by => $2, buckets => $3, bucket_width => $4'))
+    INTO got USING q, basis, buckets, given;
+    RETURN market.agree('histogram by ' || basis, q, got, ARRAY(
+        SELECT ROW(low, high, 'EUR', (SELECT count(*) FROM unnest(prices) p WHERE int8range(low, high, '[]') @> p))::text
+        FROM generate_series(1, buckets) i, LATERAL (SELECT (i - 1) * width, nullif(i, buckets) * width - 1) b (low, high)
+        WHERE cardinality(truth) > 0));
+END $$;
+
+-- Each count is that of the search with the choice made.
+CREATE FUNCTION market.check_counts(q market.query) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    loosest market.query := q;
+    counts stay.filter_count[];
+BEGIN
+    SELECT NULL, NULL, NULL, NULL INTO loosest.room_type, loosest.instant_book, loosest.min_bedrooms, loosest.min_rating;
+    EXECUTE format('SELECT ARRAY(SELECT c FROM %s c)', market.call('search_counts')) INTO counts USING q;
+    RETURN market.agree('counts', q,
+        ARRAY(SELECT c::text FROM unnest(counts) c WHERE listings > 0 ORDER BY 1),
+        ARRAY(SELECT ROW(filter, value, count(*))::text
+              FROM market.matches(loosest), LATERAL (
+                  SELECT NULL, NULL UNION ALL SELECT 'instant_book', (l).instant_book::text
+                  UNION ALL SELECT 'room_type', (l).room_type WHERE (l).room_type IS NOT NULL
+                  UNION ALL SELECT 'amenities', unnest((l).amenities)
+                  UNION ALL SELECT 'min_bedrooms', generate_series(1, least(coalesce((l).bedrooms, 0), 5))::text
+                  UNION ALL SELECT 'min_rating', r::text FROM unnest('{3,4,4.5,4.8}'::numeric[]) r WHERE r <= (l).rating
+              ) c (filter, value)
+              WHERE (filter = 'room_type' OR q.room_type IS NULL OR (l).room_type = q.room_type)
+                AND (filter = 'instant_book' OR q.instant_book IS NULL OR (l).instant_book = q.instant_book)
+                AND (filter = 'min_bedrooms' OR q.min_bedrooms IS NULL OR (l).bedrooms >= q.min_bedrooms)
+                AND (filter = 'min_rating' OR q.min_rating IS NULL OR (l).rating >= q.min_rating)
+              GROUP BY filter, value ORDER BY 1));
+END $$;
+
+CREATE FUNCTION market.check_splits(q market.query) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    few int := market.one_of('3', '1000', '1000');
+    km float8 := market.one_of('30', '120');
+    half market.query;
+    halves market.match[] := '{}';
+    whole bigint[];
+    used bigint[] := '{}';
+    pair record;
+    got text[];
+    expected text[] := '{}';
+BEGIN
+    SELECT NULL, 0, NULL, NULL, least(q.check_out + 2, q.check_in + 6)
+    INTO q.nights, q.give_or_take, q.arrival_days, q.min_total, q.check_out;
+    half := q;
+    half.max_total := NULL;
+    whole := ARRAY(SELECT (l).listing_id FROM market.matches(half));
+    FOR night IN 1..q.check_out - q.check_in - 1 LOOP
+        SELECT q.check_in, q.check_in + night INTO half.check_in, half.check_out;
+        halves := halves || ARRAY(SELECT m FROM market.matches(half) m WHERE (l).listing_id <> ALL (whole));
+        SELECT q.check_in + night, q.check_out INTO half.check_in, half.check_out;
+        halves := halves || ARRAY(SELECT m FROM market.matches(half) m WHERE (l).listing_id <> ALL (whole));
+    END LOOP;
+
+    FOR pair IN
+        SELECT (a.l).listing_id AS first, (b.l).listing_id AS second, b.check_in, a.total_euros AS first_total,
+               b.total_euros AS second_total, a.total_euros + b.total_euros AS total, 'EUR', round(market.km(a.place, b.place))
+        FROM unnest(halves) a JOIN unnest(halves) b ON a.check_out = b.check_in
+        WHERE (a.l).listing_id <> (b.l).listing_id AND market.km(a.place, b.place) <= km
+          AND a.total_euros + b.total_euros <= coalesce(q.max_total, 1e9) AND (SELECT count(*) FROM market.matches(q)) < few
+        ORDER BY total, b.check_in, first_total, first, second
+    LOOP
+        CONTINUE WHEN used && ARRAY[pair.first, pair.second] OR cardinality(expected) = 8;
+        used := used || ARRAY[pair.first, pair.second];
+        expected := expected || pair::text;
+    END LOOP;
+
+    EXECUTE format('SELECT ARRAY(SELECT ROW(first_listing_id, second_listing_id, move_on, first_total, second_total, total,
+                                            currency, round(distance_km))::text FROM %s)',
+                   market.call('search_split_stays', ', if_fewer_than => $2, max_distance_km => $3, how_many => 8',
+                               without => '{nights,give_or_take,arrival_days,min_total}'))
+    INTO got USING q, few, km;
+    RETURN market.agree('split stays', q, got, expected);
+END $$;
