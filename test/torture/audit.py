@@ -1,0 +1,237 @@
+"""Compares the server with the model, while no client and no worker is at work."""
+
+import re
+from collections import Counter, defaultdict
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import mix
+from operations import FIRST_VISITOR, IMPORTED_GUEST, Dice
+from oracle import Booking, Findings, Oracle, Promises, nights_of, pair_of
+from outside_provider import OutsideProvider
+from servers import Pair
+
+# These allow three days, which pass in seconds here.  At the end they count too.
+LATE = ["operation_stuck", "refund_overdue", "damage_not_released"]
+
+# What a booking can be, once a client has been told of a state
+LATER = {"confirmed": "confirmed completed cancelled", "cancelled": "cancelled",
+         "declined": "declined"}
+
+# A lost connection, a full disk, a shutdown or start
+FAULTS_CAUSE = re.compile(r"08...|53100|57P0[123]")
+LOG_LINE = re.compile(r"[^|]*\|(\d+)\|([^|]*)\|(\w{5})\|(\w+):  (.*)")
+DEATH = re.compile(r"\(PID (\d+)\) was terminated by signal (?!9:)")
+
+
+def check_mix(pair: Pair, findings: Findings) -> None:
+    """Each public call that can write is in the mix, or is left out for a reason."""
+    writers = set(pair.column("""
+        SELECT proname FROM pg_proc
+        WHERE pronamespace = 'stay'::regnamespace AND provolatile = 'v'
+          AND prorettype <> 'trigger'::regtype"""))
+    mixed = {operation.name for operation in mix.MIX}
+    for name in sorted(writers - mixed - mix.LEFT_OUT.keys()):
+        findings.add("not_in_mix", f"stay.{name}: add it to test/torture/mix.py")
+    for name in sorted(mix.LEFT_OUT.keys() - (writers - mixed)):
+        findings.add("not_in_mix", f"stay.{name} is listed as left out, but is not")
+
+
+def blank_promises(pair: Pair) -> dict[str, Promises]:
+    def columns(query: str) -> list[str]:
+        return [column.name for column in pair.db.execute(f"{query} LIMIT 0").description or ()]
+    return {operation.kept: Promises(columns(operation.kept), operation.only)
+            for operation in mix.MIX if operation.kept}
+
+
+def check_logs(folder: Path, findings: Findings) -> None:
+    """Clients report their own errors.  This finds the workers', and crashes."""
+    for log in sorted(folder.glob("server*.log")):
+        out_of_room = set()  # PostgreSQL aborts when it cannot write its WAL
+        with log.open(errors="replace") as lines:
+            for match in filter(None, map(LOG_LINE.match, lines)):
+                pid, process, sqlstate, level, message = match.groups()
+                if level == "PANIC" and "No space left" in message:
+                    out_of_room.add(pid)
+                elif (death := DEATH.search(message)) and death[1] not in out_of_room:
+                    findings.add("crash", message)
+                elif sqlstate == "40P01" and level in ("ERROR", "WARNING"):
+                    findings.add("deadlock", f"{log.name}: {match.group()}")
+                elif (process.startswith("stay") and level in ("WARNING", "ERROR", "FATAL", "PANIC")
+                      and not FAULTS_CAUSE.match(sqlstate) and "No space left" not in message):
+                    findings.add("worker_error", f"{log.name}: {match.group()}")
+
+
+class Audit:
+    def __init__(self, pair: Pair, oracle: Oracle, dice: Dice) -> None:
+        self.pair, self.oracle, self.dice = pair, oracle, dice
+        self.found = oracle.findings.add
+        self.compared: Counter[str] = Counter()
+
+    def check_all(self, is_settled: bool) -> None:
+        self.check_promises()
+        self.check_bookings()
+        self.check_balances()
+        self.check_matches()
+        for violation in self.pair.rows("SELECT * FROM stay.check_invariants()"):
+            if is_settled or violation[0] not in LATE:
+                self.found("invariant", violation)
+        for violation in self.pair.rows("SELECT invariant, subject, detail FROM stay.violations"):
+            if violation[0] not in LATE:
+                self.found("invariant", violation)
+        with self.pair.db.transaction(force_rollback=True):
+            self.check_tiles()
+            self.check_filters()
+
+    def check_promises(self) -> None:
+        for query, promises in self.oracle.promises.items():
+            rows = set(self.pair.rows(query))
+            for row in promises.rows - rows:
+                self.found("lost", f"{row} of {query}")
+            for row in rows - promises.rows - promises.in_doubt if promises.only else ():
+                self.found("never_asked_for", f"{row} of {query}")
+
+    def check_bookings(self) -> None:
+        """The events, replayed, give each booking's state and nights."""
+        sold: dict[tuple[int, object], int] = {}
+        for number, listing_id, guest_id, check_in, check_out, state in self.pair.rows(
+                "SELECT booking_id, listing_id, guest_id, check_in, check_out, state"
+                " FROM stay_internal.booking"):
+            booking = self.oracle.bookings[number]
+            nights = nights_of({"check_in": check_in, "check_out": check_out})
+            if guest_id == IMPORTED_GUEST:
+                booking.note_import()
+            if (booking.state, booking.nights or nights) != (state, nights):
+                self.found("events_differ", f"{number} is {state} on {nights}, not {booking}")
+            if state not in LATER.get(booking.told, state) and not booking.may_be_mended:
+                self.found("lost", f"{number} was {booking.told}, and is {state}")
+            for night in nights if state in ("confirmed", "completed") else ():
+                if sold.setdefault((listing_id, night), number) != number:
+                    self.found("sold_twice", f"{night} to {number} and {sold[listing_id, night]}")
+        self.compared["nights sold"] = len(sold)
+
+    def check_balances(self) -> None:
+        for account, expected in self.oracle.balances.items():
+            [balance] = self.pair.column("SELECT stay.balance(%s, 'EUR')", account)
+            if balance != expected or (expected < 0 and account.startswith("wallet")):
+                self.found("wrong_balance", f"{account} has {balance}, and should have {expected}")
+
+    def check_matches(self) -> None:
+        """From the likes, which check_promises has found to be those that were made."""
+        likes = set(self.pair.rows(mix.LIKES))
+        mutual = {pair_of(*like) for like in likes if like[::-1] in likes}
+        matches = set(self.pair.rows(
+            "SELECT low_id, high_id FROM stay.matches WHERE high_id < %s", FIRST_VISITOR))
+        for pair in matches ^ (mutual - self.oracle.parted):
+            self.found("wrong_match", f"{pair} is {'' if pair in matches else 'not '}matched")
+        for low, high in matches:
+            if (events := self.oracle.announced[low, high]) != 1:
+                self.found("wrong_match", f"{low, high} had {events} events")
+        self.compared["matches"] = len(matches)
+
+    def fold_tiles(self) -> None:
+        while self.pair.column("SELECT stay_internal.fold_tiles()")[0]:
+            pass
+
+    def search_all(self) -> set[tuple[Any, ...]]:
+        today = self.dice.now.date()
+        return set(self.pair.rows("""
+            SELECT day::date, nights, amenity, s.listing_id, s.total, s.matches
+            FROM generate_series(%s::date, %s::date, '1 day') day, generate_series(1, 3) nights,
+                 unnest(ARRAY['wifi', 'extra 1']) amenity,
+                 stay.search(ST_MakeEnvelope(-1, -1, 1, 1, 4326), day::date, day::date + nights,
+                             amenities => ARRAY[amenity], order_by => 'rating', page_size => 999) s
+            """, today, today + timedelta(16)))
+
+    def check_tiles(self) -> None:
+        self.fold_tiles()
+        live = self.search_all()
+        self.pair.rows("SELECT stay.rebuild_tiles()")
+        self.fold_tiles()
+        for row in live ^ self.search_all():
+            self.found("tiles_differ", f"only the {'live' if row in live else 'new'} have {row}")
+        self.compared["search results"] += len(live)
+
+    def check_filters(self) -> None:
+        """Filters may err about strangers, so they are asked about the swipes that they cover."""
+        self.pair.db.execute("CREATE TEMP TABLE live AS TABLE stay_internal.seen;"
+                             " DELETE FROM stay_internal.seen;"
+                             " SELECT stay_internal.fold_swipes(profile_id) FROM live")
+        counts = self.pair.rows("""
+            SELECT s.swiper_id, count(*),
+                   count(*) FILTER (WHERE stay.bloom_contains(l.likes, target_id)
+                                    OR stay.bloom_contains(l.passes, target_id)
+                                    OR stay.bloom_contains(l.earlier_passes, target_id)),
+                   count(*) FILTER (WHERE stay.bloom_contains(r.likes, target_id)
+                                    OR stay.bloom_contains(r.passes, target_id)
+                                    OR stay.bloom_contains(r.earlier_passes, target_id))
+            FROM stay.swipes JOIN stay_internal.swipe s USING (swiper_id, target_id)
+            JOIN live l ON l.profile_id = s.swiper_id AND s.number <= l.folded
+            JOIN stay_internal.seen r ON r.profile_id = s.swiper_id
+            GROUP BY s.swiper_id""")
+        for swiper_id, swipes, live, rebuilt in counts:
+            if not swipes == live == rebuilt:
+                self.found("filters_differ", f"of {swipes} swipes by {swiper_id}, the live filters"
+                                             f" have {live} and the new {rebuilt}")
+            self.compared["swipes in filters"] += swipes
+
+    def check_jobs(self) -> None:
+        effects = Counter(self.pair.column("SELECT job_id FROM effect"))
+        for job_id in self.oracle.jobs - effects.keys():
+            self.found("job_lost", job_id)
+        for job_id in (job_id for job_id, times in effects.items() if times > 1):
+            self.found("job_done_twice", job_id)
+        self.compared["jobs"] = len(self.oracle.jobs)
+
+    def check_money(self, outside: OutsideProvider) -> None:
+        """By the providers' books and the application's own, once nothing is in flight."""
+        held: Counter[tuple[str, str]] = Counter()
+        charged: Counter[int] = Counter()
+        for provider, booking_id, currency, net in outside.books + self.pair.rows(
+                "SELECT provider, booking_id, currency, net FROM stay.sandbox_transactions"):
+            held[provider, currency] += net
+            charged[booking_id or 0] += net
+        held.subtract(self.oracle.taken_back)
+        for (provider, currency), net in held.items():
+            if provider and [-net] != (balance := self.pair.column(
+                    "SELECT stay.balance('provider:' || %s, %s)", provider, currency)):
+                self.found("wrong_charge", f"{provider} holds {net} {currency}, against {balance}")
+
+        # A move takes money along with no provider, so its bookings are added up.
+        accounts: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+        prices = self.pair.rows("""
+            SELECT booking_id, total, CASE WHEN state IN ('confirmed', 'completed')
+                                      THEN (stay.payment_status(booking_id)).amount_due END
+            FROM stay.bookings""")
+        for number, total, due in prices:
+            booking = self.oracle.bookings[number]
+            first = number
+            while self.oracle.bookings[first].moved_from:
+                first = self.oracle.bookings[first].moved_from
+            accounts[first].append((charged[number] + booking.collected,
+                                    *price_of(booking, total, due or 0)))
+
+        for number, parts in accounts.items():
+            paid, least, most = map(sum, zip(*parts))
+            if not least <= paid <= most:
+                self.found("wrong_charge", f"{number} has cost its guest {paid}, not {least} to"
+                                           f" {most}: {self.oracle.bookings[number]}")
+            self.compared["exact charges" if least == most else "bounded charges"] += 1
+
+
+def price_of(booking: Booking, total: int, due: int) -> tuple[int, int]:
+    """The least and the most that the guest should have paid, less refunds."""
+    least = most = total - booking.goodwill
+    if not booking.was_confirmed:
+        least = most = 0
+    elif booking.may_be_mended:
+        least = 0
+    elif booking.state != "cancelled":
+        least = most = most - (due if booking.may_have_deposit else 0)
+    elif booking.may_have_deposit or booking.cancellation_refund is None:
+        least = 0
+    else:
+        least = most = most - booking.cancellation_refund
+    # A chargeback stands in for as much of the refunds.
+    return least + booking.damage, most + booking.damage + booking.charged_back

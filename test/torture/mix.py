@@ -1,0 +1,330 @@
+"""Every call that the clients make.  See operations.py for the notation."""
+
+from typing import Any
+
+from operations import (FIRST_ASSISTED_GUEST, FIRST_VISITOR, IMPORTED_GUEST, IMPORTED_TOTAL,
+                        LAST_ERASED_GUEST, Operation, Values)
+
+MIX: list[Operation] = []
+
+# Calls that write, and that no client makes.
+NEEDS_PG_CRON = "needs pg_cron, which runs the same code as run_jobs"
+NEEDS_STRIPE = "needs a Stripe; its payments take the same path as the outside provider's"
+LEFT_OUT = {
+    "schedule_cron": NEEDS_PG_CRON, "unschedule_cron": NEEDS_PG_CRON,
+    "connect_stripe": NEEDS_STRIPE, "disconnect_stripe": NEEDS_STRIPE,
+    "receive_stripe_event": NEEDS_STRIPE,
+    "start_workers": "is called as a fault", "stop_workers": "is called as a fault",
+}
+
+
+def draw(weight: float, template: str, **options: Any) -> Operation:
+    """A call that follows nothing."""
+    MIX.append(Operation(template, weight, **options))
+    return MIX[-1]
+
+
+def after(source: str, percent: float, template: str, hours: float = 0, **options: Any) -> None:
+    """A call that follows some of the events, or of the successful calls, of a name.
+
+    At 100 percent it is a duty, which is still done while the run winds down.
+    """
+    MIX.append(Operation(template, 0, source, percent, hours, **options))
+
+
+def csv(heading: str, *cells: str) -> str:
+    """A file of one line, whose cells are SQL expressions."""
+    return f"convert_to(E'{heading}\\n' || concat_ws(',', {', '.join(cells)}), 'UTF8')"
+
+
+def is_assisted(booking: Values) -> bool:
+    return bool(booking["guest_id"] >= FIRST_ASSISTED_GUEST)
+
+
+def stays_cancelled(booking: Values) -> bool:
+    """cancel has no key, so its repeat would undo a reinstatement."""
+    return not is_assisted(booking)
+
+
+# Booking and paying
+HOLD = "hold({key}, {listing_id}, {guest_id}, {check_in}, {check_out}, {guests:1..3}"
+BOOKED = {"same": "booking_id", "only": True,
+          "kept": "SELECT booking_id, listing_id, guest_id FROM stay.bookings"
+                  f" WHERE guest_id <> {IMPORTED_GUEST} AND moved_from IS NULL"}
+draw(110, HOLD + ")", **BOOKED)
+draw(25, HOLD + ", currency => {paid_in:USD|JPY|KWD})", **BOOKED)
+draw(15, HOLD + ", coupon => {coupon:TEN|FEW|NULL}, extras => ARRAY['Pet'])", **BOOKED)
+draw(0.3, HOLD + ", signals => jsonb_build_object('card_type', 'prepaid'))", **BOOKED)
+
+CONFIRM = "confirm({booking_id}, {key}, "
+PAID = {"same": "outcome", "always": True, "only": True,
+        "kept": "SELECT provider_ref AS key, booking_id, outcome FROM stay.payments"
+                " WHERE provider IS NULL AND provider_ref ~ '^k[0-9]'"}
+PAY = "pay({key}, {booking_id}, 'card', {provider:main|main|spare|outside})"
+after("hold", 40, CONFIRM + "{total}, {currency})", 9, **PAID)
+after("hold", 3, CONFIRM + "{amount:100..9000}, {currency})", 9, **PAID)
+after("hold", 30, PAY, 7, same="")
+after("hold", 6, "extend_hold({booking_id}, {soon})", 7)
+after("hold", 6, "set_deposit({booking_id}, {percent:20..60}, {soon})")
+after("hold", 5, "cancel({booking_id})", 9, same="refund", when=stays_cancelled)
+after("payment.failed", 60, PAY, 3, same="")
+after("booking.balance_due", 40, CONFIRM + "{amount}, {currency})", 30, **PAID)
+after("booking.requested", 85, "respond({booking_id}, {accept:t|t|t|f})", 28)
+after("payment.requires_action", 80,
+      "SELECT client_action ->> 'provider_ref' AS challenge FROM stay.payment_status({booking_id})")
+after("damage.requires_action", 80,
+      "SELECT client_action ->> 'provider_ref' AS challenge FROM stay.damage_status({booking_id})")
+after("query", 99, "complete_sandbox_action({challenge}, {approve:t|t|t|f})", 9,
+      when=lambda row: row.get("challenge"))
+
+# Changing one's mind
+ALTER = "alter_booking({key}, {booking_id}, {new_check_in}, {new_check_out}, {guests:1..3})"
+ALTERED = {"same": "alteration_id", "only": True,
+           "kept": "SELECT alteration_id, booking_id FROM stay.alterations"}
+after("hold", 3, ALTER, 3, **ALTERED)
+after("booking.confirmed", 20, ALTER, 90, **ALTERED)
+after("alteration.awaiting_host", 80,
+      "respond({booking_id}, {accept:t|t|f}, alteration_id => {alteration_id})", 28)
+after("alteration.awaiting_payment", 60, CONFIRM + "{difference}, {currency})", 9, **PAID)
+after("alter_booking", 15, "withdraw_alteration({booking_id})", 6)
+after("booking.confirmed", 20, "cancel({booking_id}, {side:guest|guest|host|platform})", 120,
+      same="refund", when=stays_cancelled)
+after("booking.confirmed", 10,
+      "refund({key}, {booking_id}, {goodwill:1..200}, {funded_by:host|platform})", 120,
+      same="refund")
+draw(0.3, "declare_waiver({waiver:storm|flood}, ST_MakeEnvelope(0.1805, -1, 1, 1, 4326), {nights},"
+          " {cancel_bookings:t|f})")
+after("declare_waiver", 80, "lift_waiver({waiver})", 48, errors="ST001")
+
+# Refunds, payouts and providers
+PAY_OUT = "report_disbursement({disbursement_id}, 'paid-' || {disbursement_id})"
+for due in "refund.due", "payout.due":
+    after(due, 100, PAY_OUT, 6, when=lambda event: event["status"] == "due")
+after("refund.due", 5, "report_disbursement({disbursement_id}, {key}, failure => {why:closed})", 6,
+      when=lambda event: event["status"] == "due")
+# It was replaced just before the application paid it, which gets the money back.
+after("report_disbursement.already_paid", 100,
+      "report_disbursement({disbursement_id}, 'paid-' || {disbursement_id}, failure => 'recalled')")
+for failed in "refund.failed", "payout.failed":
+    after(failed, 100, "retry_disbursement({disbursement_id})", 6)
+draw(0.5, "set_host({host:1..15}, {key}, true, {provider:main|spare|outside})")
+after("host.destination_changed", 50, "revert_destination({host_id})", 48)
+CLAIM_OPERATIONS = draw(15, "claim_operations('driver', 'outside', 50)")
+REPORT = "report_operation({operation_key}, {result}, "
+after("answer", 100, REPORT + "{attempt}, {provider_ref}, 'no reason', captured => {captured})")
+after("answer", 15, REPORT + "NULL, {provider_ref}, 'no reason', captured => {captured})", 30,
+      when=lambda answer: answer["provider_ref"])
+draw(0.1, "define_provider('spare', rate_per_second => {rate:20..100})")
+draw(0.1, "disable_sandbox({sandbox:main|spare})")
+after("disable_sandbox", 100, "enable_sandbox({sandbox}, {faults}, {seed:1..1000})", 12)
+draw(0.2, "import_settlement('till', " + csv("day,ref,sum,fee", "{today}", "{key}", "2", "0.25")
+     + ", expect => ARRAY[]::text[], mapping => jsonb_build_object("
+     "'currency', 'EUR', 'columns', jsonb_build_object('date', 'day', 'reference', 'ref',"
+     " 'gross', 'sum', 'fee', 'fee')))")
+after("import_settlement", 100,
+      "SELECT line_id FROM stay.settlement_lines WHERE status = 'review' AND provider = 'till'")
+after("query", 100, "resolve_settlement_line({line_id}, 'stray')", 24,
+      when=lambda row: "line_id" in row)
+
+# Damage deposits
+REPORT_DAMAGE = "report_damage_deposit({booking_id}, "
+draw(0.5, "set_damage_deposit({edited_listing}, {amount:0|0|0|0|15000})")
+after("damage.authorization_due", 90, REPORT_DAMAGE + "{result:authorized}, {key})", 9)
+after("damage.capture_due", 100, REPORT_DAMAGE + "{result:captured}, {provider_ref})", 9)
+after("damage.release_due", 100, REPORT_DAMAGE + "{result:released}, {provider_ref})", 9)
+after("damage.failed", 60, "secure_damage_deposit({key}, {booking_id}, 'other card')", 9)
+after("damage.authorized", 70, "claim_damage({booking_id}, {claim:1000..15000})", 120)
+after("damage.authorized", 15, "release_damage_deposit({booking_id})", 120)
+after("claim_damage", 70, "answer_damage_claim({booking_id}, {accept:t|f})", 24)
+after("claim_damage", 50, "decide_damage_claim({booking_id}, {award:0..1000})", 48)
+
+# Disputes and chargebacks
+after("booking.confirmed", 10, "open_dispute({key}, {booking_id}, {side:guest|host|platform})", 200,
+      same="dispute_id", only=True, kept="SELECT dispute_id, booking_id FROM stay.disputes")
+after("open_dispute", 90,
+      "resolve_dispute({dispute_id}, {host_pays:0..200}, {platform_pays:0..99})", 72, same="")
+after("open_dispute", 50, "withdraw_dispute({dispute_id})", 96, same="")
+after("booking.confirmed", 5, "SELECT provider_ref AS payment_ref, provider, currency"
+                              " FROM stay.payments WHERE booking_id = {booking_id}"
+                              " AND origin_ref IS NULL", 100)
+after("query", 99, "record_chargeback({payment_ref}, {chargeback_ref}, {taken:1..9000})", same="",
+      only=True, kept="SELECT chargeback_ref FROM stay.chargebacks",
+      when=lambda row: "payment_ref" in row)
+after("record_chargeback", 40, "reverse_chargeback({payment_ref}, {chargeback_ref})", 72, same="")
+after("record_chargeback", 40, "assign_chargeback({chargeback_ref}, {bearer:host|platform})", 72)
+
+# Support
+STAFF = "'ana', 'asked'"
+draw(3, "arrange_hold({key}, {listing_id}, {guest_id}, {check_in}, {check_out}, " + STAFF
+     + ", price => {price:5000..9000}, waive => ARRAY['too_short', 'needs_host'])", **BOOKED)
+after("arrange_hold", 45, CONFIRM + "{total}, {currency})", 9, **PAID)
+after("arrange_hold", 45, PAY, 7, same="")
+after("booking.confirmed", 50, "cancel({booking_id}, {slip:guest|host})", 24, when=is_assisted)
+after("cancel", 90, "reinstate_booking({key}, {booking_id}, " + STAFF
+      + ", {funded_by:guest|host|platform})", 12, when=lambda call: "slip" in call, same="")
+after("booking.confirmed", 50, "move_guest({key}, {booking_id}, {other_listing}, " + STAFF
+      + ", ARRAY['needs_host'])", 48, when=is_assisted, same="booking_id", only=True,
+      kept="SELECT booking_id FROM stay.bookings WHERE moved_from IS NOT NULL")
+after("transfer", 2, "reverse_transaction('undo-' || {key}, {result}, " + STAFF + ")", 24,
+      same="transaction_id", errors="ST007")
+
+# Moving in
+OLD_STAY = ("{key}", "{euro_listing}", str(IMPORTED_GUEST), "{check_in}", "{check_out}",
+            "'2027-01-01'", "'EUR'", str(IMPORTED_TOTAL), "17000", str(IMPORTED_TOTAL), "0")
+draw(1, f"import_booking({', '.join(OLD_STAY)})", same="booking_id",
+     kept="SELECT reference AS key, booking_id FROM stay.imported_bookings")
+after("import_booking", 30, "cancel({booking_id})", 48, same="refund")
+draw(0.3, "import_bookings(" + csv("reference,listing_id,guest_id,check_in,check_out,booked_at,"
+                                   "currency,total,host_share,paid,paid_out", *OLD_STAY)
+     + ", jsonb_build_object('minor_units', true))")
+draw(0.1, "import_own_listings(" + csv(
+    "listing_id,host_id,longitude,latitude,nightly_price,time_zone,currency",
+    "{new:3001..3020}", "1, 0.3, 0.3, 95, 'UTC', 'EUR'") + ")")
+draw(0.3, "import_review({key}, {listing_id}, {rating:1..5}, '2027-01-01')", same="")
+draw(0.1, "import_reviews(" + csv("reference,listing_id,rating,published_at", "{key}",
+                                  "{listing_id}", "{rating:1..5}", "'2027-01-01'") + ")")
+
+# Month-end
+draw(0.05, "set_accounting('EUR', 'Europe/Lisbon')")
+draw(0.05, "close_period({last_month})", same="")
+draw(0.1, "import_bank_statement('main', " + csv("day,sum,ref", "{today}", "-5", "{key}")
+     + ", jsonb_build_object('currency', 'EUR', 'columns',"
+     " jsonb_build_object('date', 'day', 'amount', 'sum', 'reference', 'ref')))")
+after("import_bank_statement", 99, "SELECT max(line_id) AS bank_line FROM stay.bank_matches")
+after("query", 99, "resolve_bank_match('rent', {bank_line})", 24,
+      when=lambda row: row.get("bank_line"))
+
+# Listings and calendars
+draw(8, "block({edited_listing}, {nights})")
+after("block", 90, "unblock({edited_listing}, {nights})", 100)
+draw(8, "set_nights({edited_listing}, {nights}, {price:9000..20000}, {min_nights:1|1|1|2})")
+draw(5, "update_listing({edited_listing}, nightly_price => {price:9000..20000},"
+        " prep_nights => {prep:0|0|0|1}, status => {status:listed|listed|listed|listed|unlisted})")
+draw(1, "update_listing({edited_listing}, latitude => {north:0..900} / 1000.0,"
+        " instant_book => {instant:t|t|f}, fill_gaps => {fill:t|f})")
+draw(0.3, "create_listing({new:1001..1100}, 1, 0.1, 0.5, 'UTC', 'EUR', 10000)")
+draw(1, "set_tax({edited_listing}, 'city', per_guest_night => {tax:0..300})")
+draw(1, "set_extra({edited_listing}, 'Pet', {price:500..3000}, {per:stay|night})")
+draw(0.5, "define_coupon('FEW', 15, uses_per_guest => 1, max_uses => {uses:0..2000})")
+draw(0.1, "define_policy('firm', jsonb_build_array(jsonb_build_object('percent', 100)))")
+draw(2, "import_ical({edited_listing}, 'site', convert_to(E'BEGIN:VCALENDAR\\nBEGIN:VEVENT\\n"
+        "DTSTART:' || replace({check_in}, '-', '') || E'\\nEND:VEVENT\\nEND:VCALENDAR', 'UTF8'))")
+draw(0.1, "subscribe_ical({edited_listing}, 'feed', {url})")
+after("subscribe_ical", 99, "unsubscribe_ical({edited_listing}, 'feed')", 200)
+after("import_ical", 50, "unsubscribe_ical({edited_listing}, 'site')", 100)
+draw(0.1, "import_listings(" + csv("id,host_id,latitude,longitude,accommodates,price",
+                                   "{new:2001..2020}", "1, 0.4, 0.1, 2", "{price:90..200}")
+     + ", 'listing_id,date,available', 'EUR', 'UTC')")
+draw(0.5, "set_exchange_rate('EUR', 'USD', {cents:100..120} / 100.0)")
+draw(0.1, "import_exchange_rates(" + csv("Date,JPY", "{today}", "{yen:150..170}") + ")")
+draw(0.3, "set_pricing({edited_listing}, 9000, 20000, auto_apply => true)")
+after("set_pricing", 99, "stop_pricing({edited_listing})", 72)
+
+# Search and ranking
+draw(8, "log_impressions({session}, ARRAY[{edited_listing}, 1], 'SRID=4326;POINT(0 0)')")
+after("log_impressions", 60, "log_action({session}, {edited_listing}, 'click')", 1)
+draw(0.05, "rebuild_tiles()")
+draw(0.05, "train_embeddings()")
+draw(0.05, "train_ranking()")
+draw(0.1, "load_ranking_model({model}, {stump})")
+after("load_ranking_model", 100, "use_ranking_model(NULL)", 24)
+after("load_ranking_model", 100, "drop_ranking_model({model})", 48, errors="ST001")
+
+# People, reviews and messages
+draw(3, "save_person('guest', {guest_id}, birth_date => '1990-01-01', country => {land:PT|JP})")
+draw(2, "record_check({role:guest|host}, {host_id}, {kind:identity|3ds})")
+draw(4, "assess('login', 'guest', {guest_id}, jsonb_build_object('device', {device:a|b|c}::text))")
+after("risk.review_needed", 100, "judge_decision({decision_id}, {verdict:good|good|bad}, 'staff')",
+      12)
+draw(0.3, "erase_person('guest', {guest:1..%d})" % LAST_ERASED_GUEST)
+draw(0.02, "erase_person('host', {host_id})")
+draw(0.2, "define_risk_rule('login', 'abroad', 'foreign_card', {weight:1..3})")
+after("define_risk_rule", 80, "drop_risk_rule('login', 'abroad')", 24, errors="ST001")
+draw(0.1, "set_risk_policy('login', {score:1..30} / 100.0)")
+draw(0.1, "set_holidays({nights}::daterange::stay.nightset)")
+draw(0.05, "enable_starter_rules(shadow => true)")
+for author in "guest", "host":
+    after("booking.completed", 50, f"submit_review({{booking_id}}, '{author}', {{rating:1..5}})",
+          24, kept="SELECT review_id FROM stay.all_reviews")
+after("review.published", 20, "reply_to_review({review_id}, 'Thank you.')", 24)
+after("submit_review", 8, "remove_review({review_id}, 'rude', {only_reply:t|f})", 48)
+after("hold", 10, "open_thread('guest', {guest_id}, booking_id => {booking_id})", 9)
+SEND = "send_message({key}, {thread_id}, 'guest', {guest_id}, {body:Any lift?|Call 202 555 0143})"
+for _ in range(2):
+    after("open_thread", 90, SEND, 2, when=lambda thread: thread["guest_id"] > LAST_ERASED_GUEST,
+          same="number", kept="SELECT thread_id, number FROM stay_internal.message")
+after("open_thread", 90, SEND, 2, when=lambda thread: thread["guest_id"] <= LAST_ERASED_GUEST)
+after("message.sent", 50, "mark_read({thread_id}, 'host', {host_id}, {number})", 9)
+draw(0.05, "set_phrases('nl', 'pay_outside', ARRAY['contant ' || {word:betalen|geld}])")
+
+# The ledger
+POSTED = {"same": "result", "errors": "ST007", "only": True,
+          "kept": "SELECT DISTINCT idempotency_key AS key, transaction_id AS result"
+                  " FROM stay.ledger_entries WHERE idempotency_key ~ '^k[0-9]'"}
+draw(40, "transfer({key}, {payer:bank}, {wallet}, {amount:1..1000}, 'EUR')", **POSTED)
+draw(150, "transfer({key}, {wallet}, {other_wallet}, {amount:1..2000}, 'EUR')", **POSTED)
+draw(25, "post({key}, {legs})", **POSTED)
+draw(0.5, "open_account({account:a|b|c|d}, {currency:EUR|USD})")
+
+# Swipes
+LIKES = ("SELECT swiper_id, target_id FROM stay.swipes"
+         f" WHERE liked AND greatest(swiper_id, target_id) < {FIRST_VISITOR}")
+draw(150, "swipe({swiper_id}, {target_id}, {liked:t})", kept=LIKES, only=True)
+draw(270, "swipe({swiper_id}, {target_id}, {liked:f})")
+draw(5, "next_profiles({swiper_id}, 10)")
+draw(4, "undo_pass({swiper_id})")
+draw(2, "block_profile({swiper_id}, {target_id})")
+after("match.created", 20, "unmatch({low_id}, {high_id})", 48, errors="ST001", always=True)
+draw(1, "pause_profile({target:20..300})")
+after("pause_profile", 100, "SELECT stay.pause_profile({target}, false)", 12)
+draw(2, "save_profile({visitor_id}, 0.1, {north:0..9} / 100.0, '1990-01-01', 'x', ARRAY['x'])")
+draw(4, "swipe({swiper_id}, {visitor_id}, {keen:t|f})", errors="ST001")
+draw(4, "swipe({visitor_id}, {swiper_id}, {keen:t|f})", errors="ST001")
+draw(0.5, "erase_profile({visitor_id})")
+
+# Jobs and events
+draw(25, "enqueue({task:inside|outside}, dedup_key => {key})")
+draw(2, "enqueue_many({task:inside|outside}, ARRAY['1', '2', '3']::jsonb[], {soon})")
+draw(8, "claim('driver', 10, ARRAY['outside'])")
+after("claim", 85, "complete({job_id}, {attempt})", 1)
+after("claim", 5, "complete_many(ARRAY[{job_id}], ARRAY[{attempt}])", 1)
+after("claim", 15, "fail({job_id}, {attempt}, 'no luck', retry => {retry:t|f})", 1)
+after("claim", 15, "heartbeat({job_id}, {attempt})", 1)
+after("enqueue", 5, "cancel_job({result})", 1, when=lambda job: job["task"] == "outside")
+draw(0.5, "resend_jobs('outside')")
+draw(0.5, "register_worker('driver', {capacity:1..9})")
+draw(0.2, "pause_jobs({task:inside|outside})")
+after("pause_jobs", 100, "resume_jobs({task})", 6)
+draw(0.1, "define_task('outside', max_attempts => {attempts:2..4}, lease => '2 hours')")
+draw(0.1, "define_downstream('mail', {limit:1..9})")
+draw(0.1, "roll_out('notice', 'leave_effect', {percent:0|50|100})")
+draw(0.2, "define_timer('often', 'notice', {every:3 hours|1 day}, catch_up => 2)")
+after("define_timer", 70, "drop_timer('often')", 100)
+draw(0.1, "subscribe('notice', ARRAY['booking.cancelled'])")
+after("subscribe", 70, "unsubscribe('notice')", 100)
+draw(0.05, "create_cursor('passing')", errors="ST006")
+after("create_cursor", 100, "drop_cursor('passing')", 24)
+draw(0.2, "configure('swipe_events', {value:on|off})")
+draw(0.05, "allow_network('127.0.0.1')")
+draw(0.1, "set_http_handler('request', {url})")
+after("set_http_handler", 99, "enqueue({task:request})", 9)
+draw(0.05, "define_webhook('hook', {url}, ARRAY['booking.cancelled'])")
+after("define_webhook", 100, "rotate_webhook_secret('hook')", 3, errors="ST001")
+after("define_webhook", 70, "drop_webhook('hook')", 48)
+draw(0.5, "run_jobs('10 milliseconds', until_idle => true)")
+draw(1.5, "tick()")
+draw(0.05, "prometheus_text()")
+draw(0.05, "doctor()")
+EVENTS_PER_READ = 1000
+READ_EVENTS = draw(0, "SELECT event_id, name, payload"
+                      f" FROM stay.read_events('driver', {EVENTS_PER_READ})", percent=100)
+ACKNOWLEDGE = draw(0, "acknowledge_events('driver', {event_ids})", percent=100)
+
+# Under one snapshot, a search finds just what the quotes allow, whatever state the tiles are in.
+SEARCH = draw(1, """SELECT listing_id, s.total AS searched, q.total AS quoted
+    FROM stay.search(ST_MakeEnvelope(-1, -1, 1, 1, 4326), {check_in}, {check_out}, page_size => 999,
+                     order_by => 'rating') s
+    FULL JOIN (SELECT listing_id, q.total FROM stay.listings,
+                      stay.quote(listing_id, {check_in}, {check_out}) q
+               WHERE q.outcome = 'ok') q USING (listing_id)
+    WHERE s.total IS DISTINCT FROM q.total""")

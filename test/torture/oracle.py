@@ -1,0 +1,282 @@
+"""The model: what must be true, worked out from the clients' answers and the events alone.
+
+It reads no table.  What it can judge at once, it does; audit.py compares the rest with the server.
+"""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import mix
+from operations import IMPORTED_GUEST, IMPORTED_TOTAL, STEADY_LISTINGS, Call, Values
+
+# The events that can come next, by the state that the last one left.
+MOVES = {
+    "": {"held"},
+    "hold": {"extended", "requested", "confirmed", "expired", "cancelled"},
+    "pending_host": {"confirmed", "declined", "expired", "cancelled", "payment_required"},
+    "confirmed": {"completed", "cancelled"},
+    "cancelled": {"reinstated"},
+    "expired": {"held", "requested", "confirmed"},
+}
+STATE_AFTER = {"held": "hold", "extended": "hold", "payment_required": "hold",
+               "requested": "pending_host", "confirmed": "confirmed", "completed": "completed",
+               "cancelled": "cancelled", "declined": "declined", "expired": "expired",
+               "reinstated": "confirmed"}
+
+
+class Caught(Exception):
+    """A sabotage has been noticed, so its run need not go on."""
+
+
+class Findings:
+    """Broken guarantees, by kind."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.awaited = ""
+
+    def add(self, kind: str, detail: object) -> None:
+        self.counts[kind] += 1
+        if self.counts[kind] <= 5:
+            print(f"FOUND {kind}: {str(detail)[:1500]}", flush=True)
+        if kind == self.awaited:
+            raise Caught
+
+
+@dataclass(slots=True)
+class Booking:
+    """Amounts are in the guest's currency."""
+    state: str = ""
+    listing_id: int = 0
+    nights: tuple[date, ...] = ()
+    expires_at: datetime | None = None
+    was_confirmed: bool = False
+    told: str = ""  # the last state, of those that never go back, that a client was told of
+    has_provider: bool = False  # which stops the clock of its hold
+    may_have_deposit: bool = False
+    collected: int = 0  # by the application, less what it has refunded
+    goodwill: int = 0
+    cancellation_refund: int | None = None
+    damage: int = 0
+    charged_back: int = 0
+    may_be_mended: bool = False  # reinstated or moved by staff
+    moved_from: int = 0
+
+    def note_import(self) -> None:
+        """It has no event, and its answer may come after others have acted on it."""
+        if not self.state:
+            self.state, self.was_confirmed = "confirmed", True
+            self.collected += IMPORTED_TOTAL
+
+
+@dataclass
+class Promises:
+    """The rows that one query must return."""
+    columns: list[str]
+    only: bool
+    rows: set[tuple[Any, ...]] = field(default_factory=set)
+    in_doubt: set[tuple[Any, ...]] = field(default_factory=set)
+
+
+def percent_of(amount: int, percent: int) -> int:
+    return (amount * percent + 50) // 100
+
+
+def steady_price(listing_id: int, nights: int) -> int:
+    """By setup.sql."""
+    base = (9000 + 37 * listing_id) * nights + 1001 * (listing_id % 3)
+    return base + percent_of(base, 12) + (0 if listing_id % 4 else percent_of(base, 6))
+
+
+def nights_of(stay: Values) -> tuple[date, ...]:
+    first, end = (date.fromisoformat(str(stay[name])) for name in ("check_in", "check_out"))
+    return tuple(first + timedelta(day) for day in range((end - first).days))
+
+
+def pair_of(one: int, other: int) -> tuple[int, int]:
+    return min(one, other), max(one, other)
+
+
+class Oracle:
+    def __init__(self, findings: Findings, promises: dict[str, Promises]) -> None:
+        self.findings, self.promises = findings, promises
+        self.answers = 0
+        self.events: set[int] = set()
+        self.bookings: dict[int, Booking] = defaultdict(Booking)
+        self.tenants: dict[tuple[int, date], Booking] = {}
+        self.paid_out: set[int] = set()
+        self.damage_captures: set[str] = set()
+        self.taken_back: Counter[tuple[str, str]] = Counter()  # by provider and currency
+        self.balances: Counter[str] = Counter()
+        self.liked_at: dict[tuple[int, int], int] = {}
+        self.parted: set[tuple[int, int]] = set()
+        self.announced: Counter[tuple[int, int]] = Counter()
+        self.jobs: set[int] = set()
+        self.finished_jobs: dict[int, int] = {}
+
+    def expect(self, call: Call) -> None:
+        call.sent_at = self.answers
+        if call.operation.name == "pay":
+            self.bookings[call.values["booking_id"]].has_provider = True
+        elif call.operation.name == "set_deposit":
+            self.bookings[call.values["booking_id"]].may_have_deposit = True
+        elif call.operation.name == "reinstate_booking":
+            self.bookings[call.values["booking_id"]].may_be_mended = True
+
+    def hear(self, call: Call, rows: list[Values], sqlstate: str, message: str) -> bool:
+        """Takes an answer in, and returns whether it is news rather than a repeat."""
+        self.answers += 1
+        operation, row = call.operation, rows[0] if rows else {}
+        values = call.values | row
+        if sqlstate and sqlstate not in operation.errors:
+            self.findings.add("error", f"{call.sql}: {sqlstate} {message}")
+            return False
+        took_effect = not sqlstate and (operation.always or row.get("outcome", "ok") == "ok")
+
+        if call.first:
+            first, answered_at = call.first[0]
+            differs = operation.same and row.get(operation.same) != first[operation.same]
+            if differs if took_effect else call.sent_at >= answered_at:
+                self.findings.add("retry_differs", f"{call.sql}: {first}, then {row or message}")
+            return False
+        if took_effect and operation.same is not None:
+            call.first.append((row, self.answers))
+
+        # A call with no key may have taken effect, and its retry have been refused.
+        if operation.kept and (took_effect or (call.was_cut_off and operation.same is None)):
+            promises = self.promises[operation.kept]
+            promise = tuple(values.get(column) for column in promises.columns)
+            (promises.rows if took_effect else promises.in_doubt).add(promise)
+        if row.get("state") in ("confirmed", "cancelled", "declined") and row.get("booking_id"):
+            booking = self.bookings[row["booking_id"]]
+            if booking.told in ("", "confirmed"):
+                booking.told = row["state"]
+        if operation is mix.SEARCH and rows:
+            self.findings.add("search_differs", f"from quotes for {call.values}: {rows}")
+        if took_effect and (note := getattr(self, f"on_{operation.name}", None)):
+            for each in rows:
+                note(call.values | each, call)
+        return not sqlstate
+
+    # Each of these is given a row of a call of its name that took effect.
+
+    def on_hold(self, v: Values, _: Call) -> None:
+        if v["listing_id"] <= STEADY_LISTINGS and not {"paid_in", "coupon"} & v.keys():
+            price = steady_price(v["listing_id"], len(nights_of(v)))
+            if v["total"] != price:
+                self.findings.add("wrong_price", f"{v} should cost {price}")
+
+    def on_confirm(self, v: Values, call: Call) -> None:
+        self.bookings[v["booking_id"]].collected += call.values[call.operation.fields[2]]
+
+    def on_cancel(self, v: Values, _: Call) -> None:
+        self.bookings[v["booking_id"]].cancellation_refund = v["refund"]
+
+    def on_refund(self, v: Values, _: Call) -> None:
+        self.bookings[v["booking_id"]].goodwill += v["goodwill"]
+
+    def on_resolve_dispute(self, v: Values, _: Call) -> None:
+        self.bookings[v["booking_id"]].goodwill += v["host_pays"] + v["platform_pays"]
+
+    def on_record_chargeback(self, v: Values, _: Call) -> None:
+        self.bookings[v["booking_id"]].charged_back += v["taken"]
+        self.taken_back[v["provider"], v["currency"]] += v["taken"]
+
+    def on_reverse_chargeback(self, v: Values, _: Call) -> None:
+        self.taken_back[v["provider"], v["currency"]] -= v["taken"]
+
+    def on_report_disbursement(self, v: Values, call: Call) -> None:
+        if call.operation.template == mix.PAY_OUT and v["disbursement_id"] not in self.paid_out:
+            self.paid_out.add(v["disbursement_id"])
+            if v.get("booking_id"):
+                self.bookings[v["booking_id"]].collected -= v["amount"]
+
+    def on_report_damage_deposit(self, v: Values, call: Call) -> None:
+        if v["result"] == "captured" and v["provider_ref"] not in self.damage_captures:
+            self.damage_captures.add(v["provider_ref"])
+            self.bookings[v["booking_id"]].collected += call.values["amount"]
+
+    def on_transfer(self, v: Values, _: Call) -> None:
+        self.balances[v.get("payer") or v["wallet"]] -= v["amount"]
+        self.balances[v.get("other_wallet") or v["wallet"]] += v["amount"]
+
+    def on_reverse_transaction(self, v: Values, call: Call) -> None:
+        self.on_transfer(v | {"amount": -v["amount"]}, call)
+
+    def on_post(self, v: Values, _: Call) -> None:
+        for leg in json.loads(v["legs"]):
+            self.balances[leg["account"]] += leg["amount"]
+
+    def on_swipe(self, v: Values, _: Call) -> None:
+        if v.get("liked") == "t":
+            self.liked_at.setdefault((v["swiper_id"], v["target_id"]), self.answers)
+
+    def on_next_profiles(self, v: Values, call: Call) -> None:
+        if self.liked_at.get((v["swiper_id"], v["profile_id"]), self.answers) <= call.sent_at:
+            self.findings.add("dealt_again", v)
+
+    def on_block_profile(self, v: Values, _: Call) -> None:
+        self.parted.add(pair_of(v["swiper_id"], v["target_id"]))
+
+    def on_unmatch(self, v: Values, _: Call) -> None:
+        self.parted.add((v["low_id"], v["high_id"]))
+
+    def on_enqueue(self, v: Values, _: Call) -> None:
+        if v["task"] == "inside":
+            self.jobs.add(v["result"])
+
+    def on_complete(self, v: Values, _: Call) -> None:
+        if v["result"] and self.finished_jobs.setdefault(v["job_id"], v["attempt"]) != v["attempt"]:
+            self.findings.add("job_done_twice", v)
+
+    def take_event(self, event: Values, now: datetime) -> bool:
+        """Returns whether it is new.  A batch is acknowledged before the next is read."""
+        if event["event_id"] in self.events:
+            self.findings.add("lost", f"the acknowledgement of {event}")
+            return False
+        self.events.add(event["event_id"])
+
+        subject, _, move = event["name"].partition(".")
+        payload = event["payload"]
+        if subject == "booking" and move in STATE_AFTER:
+            self.move_booking(move, payload, now)
+        elif event["name"] == "alteration.applied":
+            self.occupy(self.bookings[payload["booking_id"]], payload, now)
+        elif event["name"] == "booking.moved":
+            self.bookings[payload["new_booking_id"]].moved_from = payload["booking_id"]
+            for side in "booking_id", "new_booking_id":
+                self.bookings[payload[side]].may_be_mended = True
+        elif event["name"] == "damage.paid":
+            self.bookings[payload["booking_id"]].damage += payload["amount"]
+        elif event["name"] == "match.created":
+            self.announced[payload["low_id"], payload["high_id"]] += 1
+        return True
+
+    def move_booking(self, move: str, payload: Values, now: datetime) -> None:
+        booking = self.bookings[payload["booking_id"]]
+        if payload["guest_id"] == IMPORTED_GUEST:
+            booking.note_import()
+        if move not in MOVES.get(booking.state, ()):
+            self.findings.add("wrong_event", f"{move} after '{booking.state}': {payload}")
+        booking.state = STATE_AFTER[move]
+        booking.was_confirmed |= move == "confirmed"
+        expiry = payload.get("expires_at")
+        booking.expires_at = datetime.fromisoformat(expiry) if expiry else None
+        if booking.state in ("hold", "pending_host", "confirmed"):
+            self.occupy(booking, payload, now)
+
+    def occupy(self, booking: Booking, stay: Values, now: datetime) -> None:
+        """No session's clock is past "now", so what has not expired by then has not at all."""
+        booking.listing_id, booking.nights = stay["listing_id"], nights_of(stay)
+        for night in booking.nights:
+            tenant = self.tenants.get((booking.listing_id, night), booking)
+            self.tenants[booking.listing_id, night] = booking
+            if tenant is booking or night not in tenant.nights:
+                continue
+            is_held = (tenant.state in ("hold", "pending_host") and not tenant.has_provider
+                       and tenant.expires_at and tenant.expires_at > now)
+            if is_held or tenant.state in ("confirmed", "completed"):
+                self.findings.add("sold_twice", f"{night} to {stay}, and to {tenant}")
