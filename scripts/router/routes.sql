@@ -1,0 +1,35 @@
+-- Where each call goes.  One that is given a booking_id or a listing_id goes to that
+-- shard.  Otherwise it goes to
+--
+--   all     every shard; sets of rows are joined, or else combined as merges.sql says
+--   first   shard 0
+--   chosen  the shard named by stay_router.use_shard(), and is an error without one
+--
+-- A call that is not listed here is "chosen", which cannot put anything in the wrong place unasked.
+CREATE TEMP TABLE route (name text PRIMARY KEY, otherwise text);
+
+INSERT INTO pg_temp.route
+SELECT unnest(names::text[]), otherwise FROM (VALUES
+    -- What every shard must know.
+    ('all', '{configure, set_exchange_rate, import_exchange_rates, define_policy, set_phrases,
+              define_provider, enable_sandbox, disable_sandbox, set_host, revert_destination, lift_waiver,
+              save_person, record_check, define_risk_rule, drop_risk_rule, set_risk_policy, set_holidays,
+              enable_starter_rules, rebuild_tiles, erase_person, set_accounting, close_period}'),
+    -- What every shard has a part of.
+    ('all', '{monthly_totals, reviews_owed}'),
+    -- What has nothing to do with listings.
+    ('first', '{now, screen_message, open_account, transfer, post, save_profile, pause_profile, erase_profile,
+                swipe, undo_pass, unmatch, block_profile, who_liked, next_profiles}'),
+    -- With no id this is a mistake, and any shard will say so.
+    ('first', '{open_thread}'),
+    -- On all shards, a coupon's limits would silently be multiplied.
+    ('chosen', '{define_coupon, coupons}'),
+    -- Views with running balances, or with rows that would not tell which shard their ids belong to.
+    ('chosen', '{host_statements, disbursements, operations, settlement_lines,
+                 risk_queue, risk_decisions, ledger_entries, audit_trail}')) r (otherwise, names);
+
+CREATE FUNCTION pg_temp.route_of(c pg_temp.call) RETURNS text LANGUAGE sql
+RETURN coalesce((SELECT otherwise FROM pg_temp.route r WHERE r.name = c.name),
+                CASE WHEN c.remote IS NOT NULL THEN 'all' -- a view
+                     WHEN c.names[:c.required] && '{booking_id, listing_id}' THEN 'first' -- which refuses the NULL
+                     ELSE 'chosen' END);
