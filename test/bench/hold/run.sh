@@ -31,6 +31,22 @@ report 'hold, spread: a row per night' "$(median row_per_night)" '%.0f/s'
 report 'hold, spread: a row lock' "$(median row_lock)" '%.0f/s'
 report_holds spread 'target 0.6x'
 
+# The same attempts, by guests of whom stay knows something, with and without the starter rules.
+no_rules() {
+	sql -c 'SELECT stay.drop_risk_rule(action, name) FROM stay.risk_rules' >/dev/null
+	attempts hold_with_signals.sql
+}
+starter_rules() {
+	sql -c 'SELECT stay.enable_starter_rules()' >/dev/null
+	attempts hold_with_signals.sql
+}
+sql -f people.sql >/dev/null
+compare no_rules starter_rules
+report 'hold, starter rules: time over that with none' "100 * ($(median no_rules) / $(median starter_rules) - 1)" '%+.0f%%' 'target +25%'
+report 'hold, starter rules: stopped by them' \
+	"$(sql -c "SELECT 100.0 * avg((decision <> 'allow')::int) FROM stay_internal.decision WHERE action = 'hold'")" '%.1f%%'
+sql -c 'SELECT stay.drop_risk_rule(action, name) FROM stay.risk_rules' >/dev/null
+
 workload=race.sql
 compare bare hold
 report_holds 'same nights' 'target 1x'

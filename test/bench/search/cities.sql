@@ -17,13 +17,13 @@ INSERT INTO stay_internal.listing (
     listing_id, host_id, longitude, latitude, nightly_price, cleaning_fee, extra_guest_fee, check_in_time,
     max_guests, guests_included, min_nights, max_nights, prep_nights, booking_window_days, instant_book,
     status, currency, time_zone, cancellation_policy, room_type, rating, weekly_discount_percent,
-    amenities, title, details, taxes, has_had_rates)
+    amenities, title, details, taxes, has_had_rates, bedrooms, review_count, fill_gaps)
 SELECT id, id / 3, lon, lat, 3000 + (random() * 27000)::int, 4000, 1000, '15:00',
        1 + (random() * 5)::int, 2, 1 + (random() * 2)::int, 365, 0, 730, random() < 0.6,
        'listed', 'EUR', 'Europe/Lisbon', 'flexible',
        CASE WHEN random() < 0.7 THEN 'entire home' ELSE 'private room' END, round(5 - 2 * random()::numeric ^ 2, 2), 10,
        ARRAY(SELECT 'a' || a FROM generate_series(1, 30) a WHERE random() < 1.8 / (a + 1) + 0 * id),
-       'Listing ' || id, '{}', '{"(city tax,0,0,200)"}', id % 10 = 0
+       'Listing ' || id, '{}', '{"(city tax,0,0,200)"}', id % 10 = 0, id % 4, id % 97, false
 FROM new;
 INSERT INTO stay_internal.listing_guard SELECT id, 0 FROM new;
 
@@ -48,6 +48,14 @@ SELECT l.listing_id, ST_Point(l.longitude, l.latitude, 4326), l.nightly_price, l
        l.room_type = 'entire home',
        (SELECT range_agg(daterange(o.check_in, o.check_out)) FROM stay_internal.occupancy o
         WHERE o.listing_id = l.listing_id)
+FROM new JOIN stay_internal.listing l ON l.listing_id = new.id
+ORDER BY 2;
+
+INSERT INTO plain_bits
+SELECT l.listing_id, ST_Point(l.longitude, l.latitude, 4326), l.nightly_price, l.rating, l.max_guests, l.min_nights,
+       l.room_type = 'entire home', l.has_had_rates,
+       (SELECT ~bit_or(~((~0::bit(400)) >> (o.check_out - o.check_in)) >> (o.check_in - date '2027-01-10'))
+        FROM stay_internal.occupancy o WHERE o.listing_id = l.listing_id)
 FROM new JOIN stay_internal.listing l ON l.listing_id = new.id
 ORDER BY 2;
 

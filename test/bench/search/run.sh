@@ -17,6 +17,19 @@ milliseconds() {
 tiles() { milliseconds tiles.sql; }
 multirange() { milliseconds multirange.sql; }
 not_exists() { milliseconds not_exists.sql; }
+by_total() { milliseconds by_total.sql; }
+flexible() { milliseconds flexible.sql; }
+flexible_bits() { milliseconds flexible_bits.sql; }
+flexible_by_total() { milliseconds flexible_by_total.sql; }
+clusters() { milliseconds clusters.sql; }
+clusters_by_total() { milliseconds clusters_by_total.sql; }
+
+ranked_p99() {
+	cat window.sql ranked.sql >"$scratch/ranked.sql"
+	rm -f "$scratch"/latency.*
+	throughput "$scratch/ranked.sql" 1 --define=cities="$cities" --log --log-prefix="$scratch/latency" >/dev/null
+	cut -d' ' -f3 "$scratch"/latency.* | sort -n | awk '{ time[NR] = $1 } END { print time[int(NR * 0.99)] / 1000 }'
+}
 
 # Arguments: what is being searched, and the target.
 report_search() {
@@ -35,8 +48,26 @@ add_cities 4 39
 compare not_exists multirange tiles
 report 'search, 1M listings: PostGIS and NOT EXISTS' "$(median not_exists)" '%.2f ms'
 report_search '1M listings' 'target 10x'
-report 'search, 1M listings: tiles and their indexes' \
-	"$(sql -c "SELECT pg_total_relation_size('stay_internal.tile')") / 1e6" '%.0f MB' 'target 300 MB'
+report 'search, 1M listings: tiles, sheets and their indexes' \
+	"$(sql -c "SELECT pg_total_relation_size('stay_internal.tile') + pg_total_relation_size('stay_internal.tile_sheet')") / 1e6" \
+	'%.0f MB' 'target 300 MB'
+
+sql -f same_answers.sql
+compare tiles flexible flexible_bits by_total flexible_by_total clusters clusters_by_total
+report 'any 3 nights in a month: plain SQL on bit strings' "$(median flexible_bits)" '%.2f ms'
+report 'any 3 nights in a month: stay.search' "$(median flexible)" '%.2f ms'
+report 'any 3 nights in a month: ratio' "$(median flexible_bits) / $(median flexible)" '%.1fx' 'target 30x'
+report 'any 3 nights in a month: time over that of fixed dates' "$(median flexible) / $(median tiles)" '%.1fx' 'target 3x'
+report 'by total: time over that of the plain search' "$(median by_total) / $(median tiles)" '%.1fx' 'target 3x'
+report 'any 3 nights by total: time over that of the plain search' "$(median flexible_by_total) / $(median tiles)" '%.1fx'
+report 'clusters of the whole world' "$(median clusters)" '%.0f ms' 'target 50 ms'
+report 'clusters of the whole world, by total' "$(median clusters_by_total)" '%.0f ms'
+
+say 'logging sessions, and loading a model'
+sql -f model.sql >/dev/null
+compare ranked_p99
+report 'ranked by 100 trees of depth 6: p99' "$(median ranked_p99)" '%.2f ms' 'target 5 ms'
+sql -c 'SELECT stay.use_ranking_model(NULL)' >/dev/null
 
 # Only in the city that has the changes.
 sql -f changes.sql

@@ -17,5 +17,19 @@ CREATE TABLE plain (
 );
 CREATE INDEX ON plain USING gist (position);
 
+-- For flexible dates, a bit for each free night is faster than a multirange.
+CREATE TABLE plain_bits (
+    listing_id    bigint,
+    position      geometry(Point, 4326),
+    nightly_price bigint,
+    rating        real,
+    max_guests    int,
+    min_nights    int,
+    entire_home   boolean,
+    has_rates     boolean,
+    free          bit(400)
+);
+CREATE INDEX ON plain_bits USING gist (position);
+
 -- No search reads this index, and loading 13M stays through it takes a quarter of an hour.
 ALTER TABLE stay_internal.occupancy DROP CONSTRAINT no_night_sold_twice;
