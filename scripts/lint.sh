@@ -1,17 +1,28 @@
 #!/usr/bin/env bash
 # Runs every linter, and fails if any of them objects.  With arguments, runs
-# those named: format, compiler, tidy, plpgsql, shell, perl, python, javascript.
+# those named: modules, links, format, compiler, tidy, plpgsql, shell, perl, python,
+# javascript, typescript.
 set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
+# shellcheck source=scripts/storefront.sh
+. "$root/scripts/storefront.sh"
 
 need_packages clang-format clang-tidy postgresql-@-plpgsql-check shellcheck libperl-critic-perl \
 	flake8 mypy python3-psycopg
 hash npm 2>/dev/null || need_packages npm
 cd "$root"
 
+lint_modules() {
+	/usr/bin/python3 scripts/modules.py
+}
+
+lint_links() {
+	/usr/bin/python3 scripts/links.py
+}
+
 lint_format() {
-	clang-format --dry-run --Werror src/*/*.[ch]
+	clang-format --dry-run --Werror src/*/*.[ch] test/*/*.c
 }
 
 lint_compiler() {
@@ -45,18 +56,25 @@ lint_perl() {
 
 # Debian's modules are for Debian's Python, which may not be the first on PATH.
 lint_python() {
-	find docs test -name '*.py' -exec /usr/bin/python3 -m flake8 --max-line-length=100 {} + &&
-		find docs test/replay -name '*.py' -exec /usr/bin/python3 -m mypy --strict --no-error-summary \
+	find docs scripts test -name '*.py' -exec /usr/bin/python3 -m flake8 --max-line-length=100 {} + &&
+		find docs scripts test/market test/replay test/torture -name '*.py' -exec /usr/bin/python3 -m mypy --strict --no-error-summary \
 			--cache-dir="$scratch/mypy" {} +
 }
 
 # From npm, since Debian's eslint cannot be installed beside another build of Node.
 lint_javascript() {
-	find docs test \( -name '*.js' -o -name '*.mjs' \) \
+	find docs test \( -name node_modules -o -name dist \) -prune -o \( -name '*.js' -o -name '*.mjs' \) \
 		-exec npx --yes --loglevel=error eslint@8.57.1 --no-eslintrc --config test/eslintrc.json {} +
 }
 
-quick=(format compiler plpgsql shell perl python javascript)
+lint_typescript() {
+	local folder=$scratch/storefront
+	install_storefront "$folder" eslint@8.57.1 @typescript-eslint/{parser,eslint-plugin}@8.77.0 &&
+		cp test/storefront/eslintrc.json "$folder" &&
+		(cd "$folder" && npx tsc --noEmit && npx eslint --no-eslintrc --config eslintrc.json --ext .ts src)
+}
+
+quick=(modules links format compiler plpgsql shell perl python javascript typescript)
 (($# > 0)) || set -- "${quick[@]}" tidy
 [[ $* != quick ]] || set -- "${quick[@]}"
 failed=()

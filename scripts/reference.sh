@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Writes docs/reference.md from the catalog of a fresh installation.
+# Writes docs/reference.md from the catalog of a fresh installation, and the manual.
 set -euo pipefail
 # shellcheck source=scripts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
 
-# shellcheck disable=SC2119 # it needs no more than a build does
-need_packages
+need_packages libipc-run-perl
 install_stay
-start_cluster 'fsync = off'
+start_cluster 'fsync = off' "shared_preload_libraries = 'stay'"
 create_database reference
-psql -XqAt -v ON_ERROR_STOP=1 -d reference -f "$root/scripts/reference.sql" >"$scratch/reference.md"
-cp "$scratch/reference.md" "$root/docs/reference.md"
+
+cd "$root"
+perl -Itest/lib -MStayReference=reference -e 'print reference("reference")' >"$scratch/reference.md"
+cp "$scratch/reference.md" docs/reference.md
 say "wrote docs/reference.md"

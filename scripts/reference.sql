@@ -1,4 +1,4 @@
--- Prints docs/reference.md.  Run it with psql -qAt.
+-- Prints the catalog's part of docs/reference.md, for test/lib/StayReference.pm.
 SET search_path = public;
 
 CREATE FUNCTION pg_temp.roles(acl aclitem[], owner oid) RETURNS text LANGUAGE sql
@@ -22,8 +22,11 @@ RETURN (SELECT CASE WHEN length(list) <= 70 THEN list
 
 SELECT '# Reference
 
-Everything in the schema `stay`. `make reference` writes this page from the catalog, so edit the `COMMENT ON`
-statements under `src/` instead.
+[Calls](#calls) · [Views](#views) · [Types](#types) · [Settings](#settings) · [Server parameters](#server-parameters) ·
+[Outcomes](#outcomes) · [SQLSTATEs](#sqlstates) · [Limits](#limits)
+
+`make reference` writes this page, so edit its sources instead: the `COMMENT ON` statements under `src/`, and for the last three
+sections the pages that they link to. [Events](events.md) and [invariants](invariants.md) have lists of their own.
 
 Each entry names the lowest [role](operations.md#roles) that may use it. Amounts are in minor units.
 
@@ -59,5 +62,12 @@ SELECT E'\nThe operators, casts and index classes of `nightset` are in [nightset
 
 SELECT E'\n## Settings\n\nChange one with [configure](#configure).\n\n'
        '| Setting | Default | Minimum | Maximum | Meaning |\n|---|---|---|---|---|';
-SELECT format('| `%s` | %s | %s | %s | %s |', name, default_value, minimum, maximum, description)
+SELECT format('| `%s` | %s | %s | %s | %s |', name, default_value, minimum, maximum, replace(description, '  ', ' '))
 FROM stay.settings ORDER BY name COLLATE "C";
+
+SELECT E'\n## Server parameters\n\nThese go in `postgresql.conf`, as the server''s own do. Those that need a restart exist only if stay is preloaded.\n\n'
+       '| Parameter | Default | Changed by | Meaning |\n|---|---|---|---|';
+SELECT format('| `%s` | %s | %s | %s |', name, coalesce(nullif(boot_val, ''), 'none'),
+              CASE context WHEN 'postmaster' THEN 'A restart' WHEN 'sighup' THEN 'A reload'
+                           WHEN 'superuser' THEN 'A superuser''s `SET`' ELSE context END, short_desc)
+FROM pg_settings WHERE name LIKE 'stay.%' ORDER BY name COLLATE "C";

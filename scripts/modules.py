@@ -1,0 +1,92 @@
+"""Prints whatever in src/ goes against the order of modules, and fails if anything does.
+
+A module names only what it or an earlier one defines, and its SQL writes only its own
+tables.  The order is STAY_MODULES, which the table in docs/internals.md must repeat.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+# Patterns of findings that are meant.
+EXCEPTIONS = {
+    "src/core/stay.c uses */*.h*": "the library's entry point starts every module",
+    "src/*.ddl.sql writes stay_internal.task,*": "a module seeds its own tasks",
+    "src/*.ddl.sql writes stay_internal.chore,*": "and its own chores",
+}
+
+INTERNAL = "stay_internal."
+NAME = r"\b(stay(?:_internal)?\.\w+)"
+DEFINITION = (r"CREATE (?:OR REPLACE )?(?:UNLOGGED )?"
+              r"(?:FUNCTION|PROCEDURE|AGGREGATE|VIEW|TABLE|TYPE|SEQUENCE) " + NAME)
+WRITE = r"(?:INSERT INTO|UPDATE|DELETE FROM|TRUNCATE|ALTER TABLE)\s+" + NAME
+LOOKUP = (r"(?:\b(?:internal_function|internal_relation|call_by_name|next_id)\("
+          r'|\bTable \w+(?:\[\w*\])? =[\s{]*)\s*"(\w+)"')
+
+
+def code_of(path: Path) -> str:
+    """A file without its comments, and without the public names in SQL's messages."""
+    text = path.read_text(encoding="utf-8")
+    if path.suffix != ".sql":
+        return re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
+    return re.sub(r"--.*|('[^']*')", lambda m: (m[1] or "").replace("stay.", ""), text)
+
+
+def defined(path: Path, code: str) -> list[str]:
+    if path.suffix == ".sql":
+        return re.findall(DEFINITION, code)
+    return [f"{path.parent.name}/{path.name}", *re.findall(r"PG_FUNCTION_INFO_V1\((\w+)", code)]
+
+
+def used(path: Path, code: str) -> list[str]:
+    if path.suffix != ".sql":
+        return (re.findall(r'#include "(.+)"', code)
+                + [INTERNAL + name for name in re.findall(LOOKUP, code)])
+    names = re.findall(NAME, code) + re.findall(r"'MODULE_PATHNAME',\s*'(\w+)'", code)
+    for chore in re.findall(r"INSERT INTO stay_internal\.chore[^;]*", code):
+        names += [INTERNAL + name for name in re.findall(r"'(\w+)'", chore)]
+    return names
+
+
+def findings(modules: list[str]) -> Iterator[str]:
+    files = {path: code_of(path) for module in modules
+             for path in sorted(Path("src", module).iterdir())
+             if path.suffix in (".c", ".h", ".sql")}
+    owners: dict[str, str] = {}
+    for path, code in files.items():
+        for name in defined(path, code):
+            if owners.setdefault(name, path.parent.name) != path.parent.name:
+                yield f"{path} defines {name}, as {owners[name]} does"
+
+    for path, code in files.items():
+        module = path.parent.name
+        for name in used(path, code):
+            if modules.index(owners.get(name, module)) > modules.index(module):
+                yield f"{path} uses {name}, of the later module {owners[name]}"
+        for name in re.findall(WRITE, code):
+            if owners.get(name, module) != module:
+                yield f"{path} writes {name}, of the module {owners[name]}"
+
+
+def main() -> int:
+    makefile = Path("Makefile").read_text(encoding="utf-8").replace("\\\n", "")
+    modules = re.findall(r"(?m)^STAY_MODULES = (.*)", makefile)[0].split()
+    found = list(dict.fromkeys(findings(modules)))
+    problems = [f for f in found if not any(fnmatch(f, pattern) for pattern in EXCEPTIONS)]
+    problems += [f'nothing needs the exception "{pattern}"' for pattern in EXCEPTIONS
+                 if not any(fnmatch(f, pattern) for f in found)]
+
+    layout = Path("docs/internals.md").read_text(encoding="utf-8").split("| Module |")[1]
+    cells = re.findall(r"(?m)^\|([^|]*)", layout.split("\n\n")[0])
+    if re.findall(r"`(\w+)`", "".join(cells)) != modules:
+        problems.append("the table in docs/internals.md differs from STAY_MODULES")
+
+    for problem in problems:
+        print(problem)
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
