@@ -94,3 +94,16 @@ SELECT n AS before FROM reads \gset
 SELECT * FROM check_some('host', '{99}');
 SELECT n - :before BETWEEN 1099 AND 5 * 1099 FROM reads;
 ROLLBACK;
+
+-- More transactions than a round takes, with an unused id after each.  None is passed over, though
+-- the checkpoints get ahead, and the gaps are forgotten but for those of the last 1,024 ids.
+SELECT stay.open_account('a', 'EUR'), stay.open_account('b', 'EUR');
+SELECT count(stay.transfer('early' || i, 'a', 'b', 1, 'EUR') + nextval('ledger_transaction_id')) FROM generate_series(1, 5100) i;
+SELECT nextval('ledger_transaction_id') AS empty \gset
+INSERT INTO ledger_transaction VALUES (:empty);
+SELECT count(stay.transfer('late' || i, 'a', 'b', 1, 'EUR') + nextval('ledger_transaction_id')) FROM generate_series(1, 1000) i;
+SELECT count(checkpoint_balances()) FROM generate_series(1, 10);
+SELECT next_folio > :empty / 1024 FROM checkpoint_progress;
+SELECT count(round_after('1 minute')) FROM generate_series(1, 3);
+SELECT invariant FROM stay.violations WHERE subject = 'transaction ' || :empty;
+SELECT count(*) BETWEEN 1 AND 513 FROM check_round, unnest(unseen);

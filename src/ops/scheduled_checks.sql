@@ -1,6 +1,6 @@
 -- Checking what has changed, in bounded rounds.
 --
--- A round looks at what the latest events name, at the latest ledger transactions,
+-- A round looks at what the latest events name, at the new ledger transactions,
 -- and at some bookings in turn, since time alone can break an invariant.  It runs
 -- the checks of check_invariants() itself, for one id at a time: the planner takes
 -- the id down to each table's index.
@@ -78,6 +78,8 @@ DECLARE
     events bigint[];
     bookings bigint[];
     transactions bigint[];
+    unseen int8multirange;
+    settled bigint;
     work record;
 BEGIN
     IF NOT stay_internal.checks_are_due()
@@ -92,8 +94,17 @@ BEGIN
     events := ARRAY(SELECT e.event_id FROM stay_internal.events_among(stay_internal.unread_of('stay.checks'), most) e);
     bookings := ARRAY(SELECT b.booking_id FROM stay_internal.booking b
                       WHERE b.booking_id > coalesce(previous.last_booking, 0) ORDER BY 1 LIMIT in_turn);
-    transactions := ARRAY(SELECT t.transaction_id FROM stay_internal.ledger_transaction t
-                          WHERE t.transaction_id > coalesce(previous.last_transaction, 0) ORDER BY 1 LIMIT 10 * most);
+
+    -- An id that has no row may yet commit, until the checkpoints have passed it; see ledger/folio.c.
+    settled := (SELECT coalesce(min(c.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress c);
+    unseen := coalesce(previous.unseen, '{[0,9223372036854775807)}');
+    transactions := ARRAY(SELECT t.transaction_id FROM unnest(unseen) ids, LATERAL (
+                              SELECT t.transaction_id FROM stay_internal.ledger_transaction t
+                              WHERE t.transaction_id >= lower(ids) AND t.transaction_id < upper(ids)
+                              ORDER BY 1 LIMIT 10 * most) t
+                          ORDER BY 1 LIMIT 10 * most);
+    unseen := unseen - int8multirange(int8range(0, least(settled, transactions[10 * most])))
+              - (SELECT coalesce(range_agg(int8range(id, id + 1)), '{}') FROM unnest(transactions) id);
 
     FOR work IN
         SELECT x.scope, array_agg(DISTINCT x.id) AS ids
@@ -119,8 +130,7 @@ BEGIN
         PERFORM stay_internal.advance_cursor('stay.checks', events);
     END IF;
     INSERT INTO stay_internal.check_round
-    VALUES (stay.now(), coalesce(bookings[in_turn], 0),
-            coalesce(transactions[cardinality(transactions)], previous.last_transaction, 0),
+    VALUES (stay.now(), coalesce(bookings[in_turn], 0), unseen,
             cardinality(events) = most OR cardinality(transactions) = 10 * most
             OR EXISTS (SELECT FROM stay_internal.finding f WHERE f.checked_at = f.found_at));
     RETURN 0;

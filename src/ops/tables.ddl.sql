@@ -7,10 +7,10 @@ COMMENT ON TYPE stay.diagnosis IS 'Something that is wrong with a set-up, and ho
 -- One row, once there has been a round; see scheduled_checks.sql.  Like the findings,
 -- it can be derived.
 CREATE TABLE stay_internal.check_round (
-    checked_at       timestamptz PRIMARY KEY,
-    last_booking     bigint NOT NULL, -- of those that take turns
-    last_transaction bigint NOT NULL,
-    has_more         boolean NOT NULL
+    checked_at   timestamptz PRIMARY KEY,
+    last_booking bigint NOT NULL,         -- of those that take turns
+    unseen       int8multirange NOT NULL, -- ids of ledger transactions
+    has_more     boolean NOT NULL
 );
 
 CREATE TYPE stay_internal.breach AS (id bigint, invariant text, subject text, detail text);
