@@ -53,5 +53,6 @@ WITH member AS (
               FROM stay.settings
     UNION ALL SELECT 'parameter ' || name, 1, unnest(ARRAY['is ' || vartype, 'default ' || quote_nullable(boot_val)])
               FROM pg_settings WHERE name LIKE 'stay.%'
+    UNION ALL SELECT 'metric ' || metric, 1, 'is a ' || kind FROM stay_internal.metric_definitions()
 )
 SELECT object, fact FROM fact ORDER BY object COLLATE "C", place, fact COLLATE "C";

@@ -56,6 +56,7 @@ system_or_bail(qw(sed -i /^another:/d), "$copy/Makefile");
 system_or_bail(qw(sed -i s/"too_short"/"brief"/), "$copy/src/listing/rules.c");
 system_or_bail(qw(sed -i s/"too_many_likes"/"enough"/), "$copy/src/swipe/swipe.c");
 system_or_bail(qw(sed -i /ERRCODE_STAY_BAD_FILE/s/2/9/), "$copy/src/core/errors.h");
+system_or_bail(qw(sed -i /refund.due/s/.replaced/.swapped/), "$copy/docs/events.md");
 my $shrunk = api_after(
 	q{
 	DROP FUNCTION stay.a, stay.b, stay.c;
@@ -66,6 +67,10 @@ my $shrunk = api_after(
 	ALTER TYPE stay.t DROP ATTRIBUTE p;
 	REVOKE SELECT ON stay.v FROM stay_app;
 	ALTER EXTENSION stay DROP OPERATOR && (stay.nightset, stay.nightset);
+	ALTER FUNCTION stay_internal.metric_definitions RENAME TO all_metrics;
+	CREATE FUNCTION stay_internal.metric_definitions() RETURNS TABLE (metric text, kind text) BEGIN ATOMIC
+		SELECT metric, 'gauge' FROM stay_internal.all_metrics() WHERE metric <> 'stay_risk_queue';
+	END;
 	ALTER VIEW stay.settings RENAME TO all_settings;
 	CREATE VIEW stay.settings AS SELECT * FROM stay.all_settings WHERE name <> 'hold_ttl';
 	GRANT SELECT ON stay.settings TO stay_reader});
@@ -76,6 +81,7 @@ changed: call stay.a(integer): is immutable
 changed: call stay.a(integer): only reads
 changed: call stay.a(integer): returns integer
 changed: call stay.b(integer): column 2 q integer
+changed: metric stay_holds_total: is a counter
 changed: outcome too_short: of a quote or a hold
 changed: sqlstate ST012: means bad file
 changed: type stay.t: column 1 p integer
@@ -83,7 +89,9 @@ changed: type stay.t: column 2 q integer
 changed: view stay.v: column 2 q integer
 changed: view stay.v: open to stay_app
 gone: call stay.c(integer)
+gone: event refund.replaced
 gone: make another
+gone: metric stay_risk_queue
 gone: operator public.&&(stay.nightset,stay.nightset)
 gone: outcome too_many_likes
 gone: setting hold_ttl
