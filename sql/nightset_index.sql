@@ -146,6 +146,7 @@ SELECT daterange(day, day + 2)::stay.nightset AS nights
 FROM generate_series(0, 19999) i, LATERAL (SELECT date '2020-01-01' + i / 4) d (day);
 CREATE TABLE shuffled AS SELECT * FROM in_order ORDER BY random();
 CREATE INDEX ON in_order USING brin (nights) WITH (pages_per_range = 2);
+VACUUM in_order; -- PostgreSQL 16 leaves empty blocks at the end, with no summary
 CREATE INDEX ON shuffled USING gist (nights);
 SELECT pg_relation_size('in_order') / 8192 > 100 AS over_100_blocks,
        blocks_read($$ SELECT FROM in_order WHERE nights @> date '2027-03-12' $$) < 15 AS brin,
