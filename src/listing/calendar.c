@@ -122,15 +122,12 @@ read_calendar(ListingReader *reader, const Listing *listing, Nights nights)
 			 NO_BOOKING);
 	}
 
-	foreach(cell, read_closures(reader, listing->id))
+	foreach(cell, read_closed_runs(reader, listing->id, nights))
 	{
-		const Closure *closure = lfirst(cell);
-		Nights run = {.end = nights.first};
+		const ClosedRun *run = lfirst(cell);
 
-		while (run.end < nights.end &&
-			   nightset_next_run(closure->nights, run.end, &run.first, &run.end))
-			mark(&calendar, run, closure->external ? STATUS_EXTERNAL : STATUS_BLOCKED,
-				 NO_BOOKING);
+		mark(&calendar, run->nights, run->external ? STATUS_EXTERNAL : STATUS_BLOCKED,
+			 NO_BOOKING);
 	}
 
 	foreach(cell,

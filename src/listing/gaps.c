@@ -11,7 +11,6 @@
 #include "core/errors.h"
 #include "core/result.h"
 #include "listing/quote.h"
-#include "nightset/nightset.h"
 
 static List *
 add_nights(List *list, Nights nights)
@@ -42,15 +41,8 @@ read_edges(ListingReader *reader, const Listing *listing, Nights nights,
 		if (occupancy->booked && occupancy->booking_id != booking_id)
 			edges = add_nights(edges, nights_denied(occupancy, listing->prep_nights));
 	}
-	foreach(cell, read_closures(reader, listing->id))
-	{
-		const Closure *closure = lfirst(cell);
-		Nights run = {.end = nights.first};
-
-		while (run.end < nights.end &&
-			   nightset_next_run(closure->nights, run.end, &run.first, &run.end))
-			edges = add_nights(edges, run);
-	}
+	foreach(cell, read_closed_runs(reader, listing->id, nights))
+		edges = add_nights(edges, ((const ClosedRun *) lfirst(cell))->nights);
 	list_sort(edges, compare_nights);
 	return edges;
 }

@@ -114,6 +114,13 @@ typedef struct Closure
 	struct NightSet *nights;
 } Closure;
 
+/* Nights in a row that one source has closed. */
+typedef struct ClosedRun
+{
+	Nights nights;
+	bool external;
+} ClosedRun;
+
 typedef struct ListingReader
 {
 	MemoryContext context;
@@ -142,6 +149,7 @@ extern NullableDatum read_title(ListingReader *reader);
 extern List *read_rates(ListingReader *reader, const Listing *listing, Nights nights);
 extern int unpack_taxes(ArrayType *packed, Tax *taxes);
 extern List *read_closures(ListingReader *reader, int64 listing_id);
+extern List *read_closed_runs(ListingReader *reader, int64 listing_id, Nights nights);
 
 /* gaps.c */
 extern List *read_gaps(ListingReader *reader, const Listing *listing, Nights nights,

@@ -419,3 +419,23 @@ read_closures(ListingReader *reader, int64 listing_id)
 	}
 	return closures;
 }
+
+/* Each source's ClosedRuns on these nights.  Its last can lie beyond them. */
+List *
+read_closed_runs(ListingReader *reader, int64 listing_id, Nights nights)
+{
+	List *runs = NIL;
+	ListCell *cell;
+
+	foreach(cell, read_closures(reader, listing_id))
+	{
+		const Closure *closure = lfirst(cell);
+		ClosedRun run = {{.end = nights.first}, closure->external};
+
+		while (run.nights.end < nights.end &&
+			   nightset_next_run(closure->nights, run.nights.end, &run.nights.first,
+								 &run.nights.end))
+			runs = lappend(runs, memcpy(palloc(sizeof(run)), &run, sizeof(run)));
+	}
+	return runs;
+}

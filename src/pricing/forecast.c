@@ -14,7 +14,6 @@
 
 #include "core/result.h"
 #include "listing/rules.h"
-#include "nightset/nightset.h"
 #include "pricing/demand.h"
 
 /* Neighbours are the nearest in the order of places, in a cell of about 40 km. */
@@ -99,15 +98,12 @@ read_calendar(Survey *survey, Neighbour *neighbour)
 			mark(survey, neighbour, occupancy->nights, USE_SOLD);
 		}
 	}
-	foreach(cell, read_closures(survey->reader, listing->id))
+	foreach(cell, read_closed_runs(survey->reader, listing->id, survey->known))
 	{
-		const Closure *closure = lfirst(cell);
-		Nights run = {.end = survey->known.first};
+		Nights run = ((const ClosedRun *) lfirst(cell))->nights;
 
-		while (run.end < survey->known.end &&
-			   nightset_next_run(closure->nights, run.end, &run.first, &run.end))
-			mark(survey, neighbour, run,
-				 run.end - run.first <= LONGEST_SALE ? USE_SOLD : USE_BLOCKED);
+		mark(survey, neighbour, run,
+			 run.end - run.first <= LONGEST_SALE ? USE_SOLD : USE_BLOCKED);
 	}
 }
 

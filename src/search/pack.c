@@ -10,7 +10,6 @@
 
 #include "core/compat.h"
 #include "listing/rules.h"
-#include "nightset/nightset.h"
 #include "search/area.h"
 #include "search/tile.h"
 
@@ -168,15 +167,8 @@ pack_closed_nights(Packer *packer, const Listing *listing, int slot)
 			appendBinaryStringInfo(&packer->holds, (char *) &hold, sizeof(hold));
 	}
 
-	foreach(cell, read_closures(packer->reader, listing->id))
-	{
-		const Closure *closure = lfirst(cell);
-		Nights run = {.end = packer->nights.first};
-
-		while (run.end < packer->nights.end &&
-			   nightset_next_run(closure->nights, run.end, &run.first, &run.end))
-			close_nights(packer, run, slot);
-	}
+	foreach(cell, read_closed_runs(packer->reader, listing->id, packer->nights))
+		close_nights(packer, ((const ClosedRun *) lfirst(cell))->nights, slot);
 }
 
 static bool
