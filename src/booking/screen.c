@@ -54,9 +54,7 @@ read_subject(const Request *request, const Listing *listing, int64 total)
 	signals[SIGNAL_NIGHTS] = (float) (nights.end - nights.first);
 	signals[SIGNAL_GUESTS] = (float) request->stay.guests;
 	signals[SIGNAL_MAX_GUESTS] = (float) listing->max_guests;
-	signals[SIGNAL_LEAD_DAYS] =
-		(float) (nights.first -
-				 zone_local_time(zone_lookup(listing->time_zone), clock_now()).day);
+	signals[SIGNAL_LEAD_DAYS] = (float) (nights.first - listing_now(listing).day);
 	signals[SIGNAL_WEEKEND_OR_HOLIDAY] =
 		has_weekend(nights) ||
 		has_holiday(listing->time_zone, nights.first, nights.end);

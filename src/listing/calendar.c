@@ -173,7 +173,7 @@ stay_calendar(PG_FUNCTION_ARGS)
 	calendar = read_calendar(reader, &listing, (Nights){nights.first - 1, nights.end});
 	rates = read_rates(reader, &listing, nights);
 	reader_close(reader);
-	now = zone_local_time(zone_lookup(listing.time_zone), clock_now());
+	now = listing_now(&listing);
 
 	InitMaterializedSRF(fcinfo, 0);
 	for (DateADT night = nights.first; night < nights.end; night++)
@@ -245,7 +245,7 @@ stay_bookable_stays(PG_FUNCTION_ARGS)
 	List *rates;
 
 	read_listing(reader, listing_id, &listing);
-	now = zone_local_time(zone_lookup(listing.time_zone), clock_now());
+	now = listing_now(&listing);
 	arrivals = PG_ARGISNULL(1)
 				   ? (Nights){now.day, now.day + listing.booking_window_days + 1}
 				   : range_argument(fcinfo, 1, "arrivals");

@@ -187,4 +187,11 @@ nights_widen(Nights nights, int32 each_side)
 	return (Nights){nights.first - each_side, nights.end + each_side};
 }
 
+/* The date and the time where a listing is. */
+static inline LocalTime
+listing_now(const Listing *listing)
+{
+	return zone_local_time(zone_lookup(listing->time_zone), clock_now());
+}
+
 #endif

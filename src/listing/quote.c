@@ -55,7 +55,7 @@ currency_argument(FunctionCallInfo fcinfo, int number)
 static Outcome
 check_waived_notice(const Listing *listing, DateADT check_in, Rules waived)
 {
-	LocalTime now = zone_local_time(zone_lookup(listing->time_zone), clock_now());
+	LocalTime now = listing_now(listing);
 	Outcome outcome = check_notice(listing, check_in, now);
 	DateADT tonight = now.day - (now.second < listing->check_in_time);
 

@@ -62,9 +62,7 @@ check_dates(ListingReader *reader, const Listing *listing, List *rates,
 	}
 	else
 	{
-		Outcome outcome =
-			check_notice(listing, new.first,
-						 zone_local_time(zone_lookup(listing->time_zone), clock_now()));
+		Outcome outcome = check_notice(listing, new.first, listing_now(listing));
 
 		if (outcome != OUTCOME_OK)
 			return outcome;

@@ -117,7 +117,7 @@ make_survey(int64 listing_id)
 
 	survey->reader = reader_open_for_many();
 	read_listing(survey->reader, listing_id, listing);
-	today = zone_local_time(zone_lookup(listing->time_zone), clock_now()).day;
+	today = listing_now(listing).day;
 	survey->known = (Nights){today - PAST_NIGHTS, today + FORECAST_NIGHTS};
 	survey->first_sold = KNOWN_NIGHTS;
 
