@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/hsearch.h"
 
+#include "core/reals.h"
 #include "embedding/peers.h"
 #include "embedding/store.h"
 
@@ -35,12 +35,7 @@ struct EmbeddingReader
 Datum
 embedding_to_array(const Embedding *embedding)
 {
-	Datum values[EMBEDDING_SIZE];
-
-	for (int i = 0; i < EMBEDDING_SIZE; i++)
-		values[i] = Float4GetDatum(embedding->values[i]);
-	return PointerGetDatum(construct_array(values, EMBEDDING_SIZE, FLOAT4OID,
-										   sizeof(float4), true, TYPALIGN_INT));
+	return reals_datum(embedding->values, 1, (int[]){EMBEDDING_SIZE});
 }
 
 void

@@ -12,6 +12,7 @@
 #include "catalog/pg_type.h"
 #include "utils/float.h"
 
+#include "core/reals.h"
 #include "core/result.h"
 #include "listing/rules.h"
 #include "pricing/demand.h"
@@ -235,7 +236,8 @@ stay_forecast_from(PG_FUNCTION_ARGS)
 	ArrayType *searches = PG_GETARG_ARRAYTYPE_P(1);
 	Evidence *evidence = palloc0(sizeof(Evidence));
 	double(*factors)[FACTOR_COUNT] = palloc(FORECAST_NIGHTS * sizeof(*factors));
-	Datum prices[FORECAST_NIGHTS], cells[FORECAST_NIGHTS][FACTOR_COUNT];
+	Datum prices[FORECAST_NIGHTS];
+	float cells[FORECAST_NIGHTS * FACTOR_COUNT];
 
 	if (ArrayGetNItems(ARR_NDIM(searches), ARR_DIMS(searches)) != FORECAST_NIGHTS)
 		elog(ERROR, "a forecast needs the searches of %d nights", FORECAST_NIGHTS);
@@ -252,7 +254,7 @@ stay_forecast_from(PG_FUNCTION_ARGS)
 		prices[night] = Int64GetDatum(
 			price_from(factors[night], survey->listings[0].listing.base.price));
 		for (int factor = 0; factor < FACTOR_COUNT; factor++)
-			cells[night][factor] = Float4GetDatum((float) factors[night][factor]);
+			cells[night * FACTOR_COUNT + factor] = (float) factors[night][factor];
 	}
 	return result_row(
 		fcinfo,
@@ -260,7 +262,5 @@ stay_forecast_from(PG_FUNCTION_ARGS)
 				PointerGetDatum(construct_array(prices, FORECAST_NIGHTS, INT8OID,
 												sizeof(int64), FLOAT8PASSBYVAL,
 												TYPALIGN_DOUBLE)),
-				PointerGetDatum(construct_md_array(
-					&cells[0][0], NULL, 2, (int[]){FORECAST_NIGHTS, FACTOR_COUNT},
-					(int[]){1, 1}, FLOAT4OID, sizeof(float4), true, TYPALIGN_INT))}});
+				reals_datum(cells, 2, (int[]){FORECAST_NIGHTS, FACTOR_COUNT})}});
 }

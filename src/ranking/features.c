@@ -6,10 +6,10 @@
 
 #include <math.h>
 
-#include "catalog/pg_type.h"
 #include "utils/float.h"
 
 #include "core/errors.h"
+#include "core/reals.h"
 #include "core/result.h"
 #include "listing/quote.h"
 #include "ranking/features.h"
@@ -281,7 +281,6 @@ stay_features_of(PG_FUNCTION_ARGS)
 					   {PG_GETARG_FLOAT8(4), PG_GETARG_FLOAT8(5)}};
 	ArrayType *ids = PG_GETARG_ARRAYTYPE_P(6);
 	int sizes[] = {ArrayGetNItems(ARR_NDIM(ids), ARR_DIMS(ids)), FEATURE_COUNT};
-	Datum *values = palloc(sizes[0] * sizeof(Datum) * FEATURE_COUNT);
 	ListingReader *reader = reader_open_for_many();
 	const float *features;
 
@@ -293,10 +292,5 @@ stay_features_of(PG_FUNCTION_ARGS)
 	features =
 		features_read(&query, reader, (const int64 *) ARR_DATA_PTR(ids), sizes[0]);
 	reader_close(reader);
-
-	for (int i = 0; i < sizes[0] * FEATURE_COUNT; i++)
-		values[i] = Float4GetDatum(features[i]);
-	PG_RETURN_ARRAYTYPE_P(construct_md_array(values, NULL, 2, sizes, (int[]){1, 1},
-											 FLOAT4OID, sizeof(float4), true,
-											 TYPALIGN_INT));
+	return reals_datum(features, 2, sizes);
 }

@@ -7,11 +7,11 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "core/fields.h"
+#include "core/reals.h"
 #include "core/result.h"
 #include "ranking/model.h"
 
@@ -182,18 +182,8 @@ stay_fit_logistic(PG_FUNCTION_ARGS)
 						 items_argument(fcinfo, 2), items_argument(fcinfo, 3)};
 	Weight weights[FEATURE_COUNT];
 	float intercept = logistic_fit(&examples, weights);
-	Datum numbers[FEATURE_COUNT * WEIGHT_NUMBERS], *next = numbers;
+	Datum numbers = reals_datum((const float *) weights, 1,
+								(int[]){FEATURE_COUNT * WEIGHT_NUMBERS});
 
-	for (const Weight *weight = weights; weight < weights + FEATURE_COUNT; weight++)
-	{
-		*next++ = Float4GetDatum(weight->mean);
-		*next++ = Float4GetDatum(weight->scale);
-		*next++ = Float4GetDatum(weight->per_deviation);
-		*next++ = Float4GetDatum(weight->if_missing);
-	}
-	return result_row(
-		fcinfo,
-		&(Row){{Float4GetDatum(intercept),
-				PointerGetDatum(construct_array(numbers, lengthof(numbers), FLOAT4OID,
-												sizeof(float4), true, TYPALIGN_INT))}});
+	return result_row(fcinfo, &(Row){{Float4GetDatum(intercept), numbers}});
 }

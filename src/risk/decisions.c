@@ -6,13 +6,11 @@
 
 #include <math.h>
 
-#include "catalog/pg_type.h"
-#include "utils/array.h"
-
 #include "core/clock.h"
 #include "core/errors.h"
 #include "core/events.h"
 #include "core/json.h"
+#include "core/reals.h"
 #include "core/result.h"
 #include "money/money.h"
 #include "risk/risk.h"
@@ -68,17 +66,6 @@ reasons_json(List *reasons)
 		JsonbValueToJsonb(pushJsonbValue(&json, WJB_END_ARRAY, NULL)));
 }
 
-static Datum
-signals_array(const Subject *subject)
-{
-	Datum values[SIGNAL_COUNT];
-
-	for (int signal = 0; signal < SIGNAL_COUNT; signal++)
-		values[signal] = Float4GetDatum(subject->signals[signal]);
-	return PointerGetDatum(construct_array(values, SIGNAL_COUNT, FLOAT4OID,
-										   sizeof(float4), true, TYPALIGN_INT));
-}
-
 static void
 note_device(const Subject *subject)
 {
@@ -113,7 +100,7 @@ decisions_log(const Subject *subject, const Assessment *assessments, int count,
 			  const int64 *listing_id, const int64 *booking_id)
 {
 	RowWriter *writer = writer_open(&decision_table);
-	Datum known = signals_array(subject);
+	Datum known = reals_datum(subject->signals, 1, (int[]){SIGNAL_COUNT});
 	int64 id = 0;
 
 	for (const Assessment *assessment = assessments; count-- > 0; assessment++)
