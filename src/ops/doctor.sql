@@ -95,7 +95,7 @@ BEGIN
         ORDER BY 1, 2
     LOOP
         BEGIN
-            PERFORM stay_internal.rate_on(pair.one, pair.other, (stay.now() AT TIME ZONE 'UTC')::date);
+            PERFORM stay_internal.rate_on(pair.one, pair.other, stay_internal.today('UTC'));
         EXCEPTION WHEN SQLSTATE 'ST011' THEN
             RETURN NEXT ROW('error', 'missing_rates', format('Prices cannot be converted: %s.', SQLERRM),
                             'Load rates every day, with stay.import_exchange_rates or stay.set_exchange_rate.')::stay.diagnosis;

@@ -121,23 +121,23 @@ DECLARE
     l constant stay_internal.listing := stay_internal.find_listing(listing_id);
     p stay_internal.pricing;
     f stay_internal.forecast;
+    bounded bigint[];
 BEGIN
     PERFORM stay_internal.check_nights(nights);
     SELECT * INTO p FROM stay_internal.pricing s WHERE s.listing_id = listing_id;
     f := p.forecast;
+    bounded := stay_internal.bounded_prices(p);
     RETURN QUERY
-    SELECT n.night, coalesce(r.price, r.suggested_price, l.nightly_price), s.price,
+    SELECT r.first_night, coalesce(r.price, r.suggested_price, l.nightly_price), s.price,
            r.price IS NULL AND r.suggested_price IS NOT NULL,
            (SELECT jsonb_object_agg(k.name, round(f.factors[s.i][k.i]::numeric, 2))
             FROM unnest('{neighbours_prices,local_demand,own_bookings,weekday,season,searches,neighbours_occupancy,lead_time}'::text[])
                  WITH ORDINALITY k (name, i))
            || jsonb_strip_nulls(jsonb_build_object('limited_by', CASE WHEN s.price > f.prices[s.i] THEN 'min_price'
                                                                       WHEN s.price < f.prices[s.i] THEN 'max_price' END))
-    FROM unnest(stay_internal.bounded_prices(p)) WITH ORDINALITY s (price, i)
-    CROSS JOIN LATERAL (SELECT f.first_night + s.i::integer - 1) n (night)
-    LEFT JOIN LATERAL (SELECT * FROM stay_internal.rate r WHERE r.listing_id = listing_id AND r.end_night > n.night
-                       ORDER BY r.end_night LIMIT 1) r ON r.first_night <= n.night
-    WHERE nights @> n.night
+    FROM stay_internal.nightly_rates(listing_id, nights) r,
+         LATERAL (SELECT n.i, bounded[n.i] FROM (SELECT r.first_night - f.first_night + 1) n (i)) s (i, price)
+    WHERE s.price IS NOT NULL
     ORDER BY s.i;
 END
 $$;

@@ -7,15 +7,14 @@
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
-#include "funcapi.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "core/compat.h"
+#include "core/result.h"
 #include "trust/mask.h"
 
 #define PLACEHOLDER "[hidden]"
@@ -110,12 +109,7 @@ stay_screen_text(PG_FUNCTION_ARGS)
 	Screening screening =
 		screen_message(message.chars, message.length, phrases_of(PG_GETARG_TEXT_P(1)));
 	StringInfoData masked;
-	TupleDesc descriptor;
-	Datum values[3];
-	bool nulls[3] = {true, false, false};
-
-	if (get_call_result_type(fcinfo, NULL, &descriptor) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "return type must be a row type");
+	bool any_hidden = false;
 
 	initStringInfo(&masked);
 	for (int i = 0; i < message.length; i++)
@@ -125,13 +119,14 @@ stay_screen_text(PG_FUNCTION_ARGS)
 		else if (i == 0 || !screening.hidden[i - 1])
 		{
 			appendStringInfoString(&masked, PLACEHOLDER);
-			nulls[0] = false;
+			any_hidden = true;
 		}
 
-	values[0] = PointerGetDatum(cstring_to_text_with_len(masked.data, masked.len));
-	values[1] = BoolGetDatum(screening.flagged);
-	values[2] = Int64GetDatum(screening.steps);
-	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(descriptor, values, nulls)));
+	return result_row(
+		fcinfo,
+		&(Row){{PointerGetDatum(cstring_to_text_with_len(masked.data, masked.len)),
+				BoolGetDatum(screening.flagged), Int64GetDatum(screening.steps)},
+			   {!any_hidden}});
 }
 
 PG_FUNCTION_INFO_V1(stay_phrase_kinds);
