@@ -72,11 +72,9 @@ BEGIN
         SELECT (o.transaction_id >> 10)::integer, month, bit_or(B'1'::bit(1024) >> (o.transaction_id & 1023)::integer)
         FROM open o WHERE o.is_member GROUP BY 1
     )
-    -- Checkpoints pass only folios in which nothing can still commit; see ledger/folio.c.
     INSERT INTO stay_internal.period
     SELECT ends_at, stay.now(),
-           least((SELECT coalesce(min(c.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress c),
-                 (SELECT min(o.transaction_id) FROM open o WHERE NOT o.is_member)),
+           least(stay_internal.first_unsettled_id(), (SELECT min(o.transaction_id) FROM open o WHERE NOT o.is_member)),
            month, s.currency, s.time_zone;
 
     PERFORM stay_internal.emit('period.closed', jsonb_build_object(

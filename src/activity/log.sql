@@ -36,14 +36,11 @@ END
 $$;
 COMMENT ON FUNCTION stay.log_action IS 'Logs that a guest clicked, saved or booked a listing, for search to learn from.';
 
-CREATE OR REPLACE FUNCTION stay_internal.activity_cutoff() RETURNS timestamptz LANGUAGE sql STABLE
-RETURN stay.now() - stay_internal.duration_setting('activity_retention');
-
 -- Deletes a batch of what is too old, and returns the ids of the showings among it.
 CREATE OR REPLACE FUNCTION stay_internal.trim_activity(OUT deleted integer, OUT showings bigint[])
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-    cutoff constant timestamptz := stay_internal.activity_cutoff();
+    cutoff constant timestamptz := stay_internal.retained_since('activity_retention');
 BEGIN
     WITH gone AS (
         DELETE FROM stay_internal.showing WHERE activity_id = ANY (ARRAY(
@@ -60,4 +57,4 @@ $$;
 
 CREATE OR REPLACE FUNCTION stay_internal.activity_is_stale() RETURNS boolean LANGUAGE sql STABLE
 RETURN least((SELECT min(s.logged_at) FROM stay_internal.showing s),
-             (SELECT min(a.logged_at) FROM stay_internal.action a), 'infinity') < stay_internal.activity_cutoff();
+             (SELECT min(a.logged_at) FROM stay_internal.action a), 'infinity') < stay_internal.retained_since('activity_retention');

@@ -26,6 +26,9 @@ $$;
 CREATE OR REPLACE FUNCTION stay_internal.duration_setting(name text) RETURNS interval
     LANGUAGE sql STABLE PARALLEL SAFE RETURN stay_internal.elapsed(stay_internal.setting(name)::interval);
 
+CREATE OR REPLACE FUNCTION stay_internal.retained_since(setting text) RETURNS timestamptz LANGUAGE sql STABLE
+RETURN stay.now() - stay_internal.duration_setting(setting);
+
 CREATE OR REPLACE FUNCTION stay.configure(name text, value text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

@@ -52,12 +52,16 @@ RETURN ARRAY[ROW(source, currency, -amount)::stay_internal.leg, ROW(target, curr
 CREATE OR REPLACE FUNCTION stay_internal.checkpoint_before(drawn_id bigint) RETURNS int
     LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'stay_checkpoint_before';
 
+-- No transaction with a lower id can still commit, since the checkpoints have passed it; see folio.c.
+CREATE OR REPLACE FUNCTION stay_internal.first_unsettled_id() RETURNS bigint LANGUAGE sql STABLE
+RETURN (SELECT coalesce(min(p.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress p);
+
 -- Is there an entry in a folio (of 2^10 ids) that is full, and that no round has gone through?
 CREATE OR REPLACE FUNCTION stay_internal.checkpoints_are_due() RETURNS boolean
 LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 RETURN EXISTS (
     SELECT FROM stay_internal.entry e
-    WHERE e.transaction_id >= (SELECT coalesce(max(p.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress p)
+    WHERE e.transaction_id >= (SELECT stay_internal.first_unsettled_id())
       AND e.transaction_id < (SELECT pg_sequence_last_value('stay_internal.ledger_transaction_id') >> 10 << 10));
 
 -- A bounded round of checkpoints that waits for nobody.  Returns the number of

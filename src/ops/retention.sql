@@ -1,8 +1,5 @@
 -- Deleting what has outlived its retention.  Jobs and activity have chores of their own.
 
-CREATE OR REPLACE FUNCTION stay_internal.retained_since(setting text) RETURNS timestamptz LANGUAGE sql STABLE
-RETURN stay.now() - stay_internal.duration_setting(setting);
-
 CREATE OR REPLACE FUNCTION stay_internal.logs_are_stale() RETURNS boolean
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off AS $$
 BEGIN

@@ -95,8 +95,8 @@ BEGIN
     bookings := ARRAY(SELECT b.booking_id FROM stay_internal.booking b
                       WHERE b.booking_id > coalesce(previous.last_booking, 0) ORDER BY 1 LIMIT in_turn);
 
-    -- An id that has no row may yet commit, until the checkpoints have passed it; see ledger/folio.c.
-    settled := (SELECT coalesce(min(c.next_folio), 0)::bigint << 10 FROM stay_internal.checkpoint_progress c);
+    -- An id that has no row may yet commit, unless it was settled before this looked.
+    settled := stay_internal.first_unsettled_id();
     unseen := coalesce(previous.unseen, '{[0,9223372036854775807)}');
     transactions := ARRAY(SELECT t.transaction_id FROM unnest(unseen) ids, LATERAL (
                               SELECT t.transaction_id FROM stay_internal.ledger_transaction t
