@@ -138,16 +138,22 @@ lock_and_recheck(const Request *request, Decision *decision)
 	return decide(request, decision);
 }
 
+static int64
+hold_ttl(const Request *request, const Decision *decision)
+{
+	if (request->arrangement && request->arrangement->ttl != UNSET)
+		return request->arrangement->ttl;
+	if (decision->listing.hold_ttl != UNSET)
+		return decision->listing.hold_ttl;
+	return decision->settings.values[SETTING_HOLD_TTL];
+}
+
 static void
 write_hold(const Request *request, Decision *decision)
 {
 	Booking *booking = &decision->booking;
 	const Listing *listing = &decision->listing;
-	const Arrangement *arrangement = request->arrangement;
 	const Coupon *coupon = &decision->offer.terms.coupon;
-	int64 ttl = listing->hold_ttl != UNSET
-					? listing->hold_ttl
-					: decision->settings.values[SETTING_HOLD_TTL];
 	Occupancy occupancy;
 
 	*booking = (Booking){.id = booking_new_id(listing->id),
@@ -159,13 +165,11 @@ write_hold(const Request *request, Decision *decision)
 						 .instant_book = listing->instant_book,
 						 .total = decision->total,
 						 .currency = decision->currency,
-						 .expires_at = clock_now() + ttl,
+						 .expires_at = clock_now() + hold_ttl(request, decision),
 						 .ends_at = DT_NOEND};
-	if (!arrangement)
+	if (!request->arrangement)
 		decision->outcome =
 			screen_hold(request, listing, decision->offer.price.total, booking);
-	else if (arrangement->ttl != UNSET)
-		booking->expires_at = clock_now() + arrangement->ttl;
 	if (decision->outcome == OUTCOME_OK && coupon->code &&
 		!use_coupon(coupon, booking->id, booking->guest_id, booking->expires_at))
 		decision->outcome = OUTCOME_COUPON_USED_UP;

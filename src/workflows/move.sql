@@ -6,15 +6,16 @@ CREATE OR REPLACE FUNCTION stay_internal.move_refusal(b stay_internal.booking, f
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     state constant text := stay_internal.state_now(b.state, b.expires_at, b.ends_at);
+    bill constant stay_internal.bill := stay_internal.find_bill(b.booking_id);
 BEGIN
     RETURN CASE
         WHEN EXISTS (SELECT FROM stay_internal.relocation r WHERE r.booking_id = b.booking_id) THEN 'already_moved'
         WHEN state <> 'confirmed' THEN stay_internal.state_refusal(state)
         WHEN stay_internal.is_charging(b.booking_id) THEN 'payment_pending'
         WHEN stay_internal.chargeback_credit(b.booking_id, b.guest_currency) > 0 THEN 'charged_back'
-        WHEN NOT stay_internal.can_owe(b, stay_internal.find_bill(b.booking_id)) THEN 'balance_unpaid'
+        WHEN NOT stay_internal.can_owe(b, bill) THEN 'balance_unpaid'
         -- An imported balance may have no date, and that of a new booking must have one.
-        WHEN (stay_internal.find_bill(b.booking_id)).paid < b.total
+        WHEN bill.paid < b.total
              AND NOT EXISTS (SELECT FROM stay_internal.deposit d WHERE d.booking_id = b.booking_id) THEN 'balance_unpaid'
         WHEN first_night < b.check_in OR first_night >= b.check_out THEN 'too_late'
         WHEN first_night > b.check_in + stay_internal.spent_nights(b, stay.now()) THEN 'too_early' END;
